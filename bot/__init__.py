@@ -1,0 +1,1 @@
+"""Getting answers out, to GitHub and Discord."""

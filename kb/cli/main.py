@@ -1,0 +1,69 @@
+"""The `kb` command, which finds a subcommand and imports nothing else."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+import click
+
+from kb.errors import KbError
+
+BUILT_IN = {
+    "search": "kb.cli.answering:command",
+    "show": "kb.cli.show:command",
+    "list": "kb.cli.listing:command",
+    "run": "kb.cli.run:command",
+    "api": "kb.cli.api:command",
+    "verify": "kb.cli.verify:command",
+    "status": "kb.cli.status:command",
+    "gaps": "kb.cli.gaps:command",
+    "new": "kb.cli.new:command",
+}
+
+
+class LazyGroup(click.Group):
+    """Subcommands named as "module:attribute", with more from a group of entry points."""
+
+    def __init__(self, *args: Any, targets: Mapping[str, str], plugins: str | None = None, **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        self.targets = targets
+        self.plugins = plugins
+
+    def plugin_targets(self) -> dict[str, str]:
+        from importlib.metadata import entry_points  # slow to import, and a search never needs it
+
+        return {point.name: point.value for point in entry_points(group=self.plugins)} if self.plugins else {}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.targets, *sorted(self.plugin_targets())]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        target = self.targets.get(cmd_name) or self.plugin_targets().get(cmd_name)
+        if target is None:
+            return None
+        module, attribute = target.split(":")
+        command: click.Command = getattr(import_module(module), attribute)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KbError as error:
+            click.echo(f"kb: {error}", err=True)
+            ctx.exit(error.exit_code)
+
+
+@click.group(
+    cls=LazyGroup,
+    targets=BUILT_IN,
+    plugins="kb.commands",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="knownfail")
+def main() -> None:
+    """Paste a PyTorch or Hugging Face error; get its cause, its fix and a repro that was really run.
+
+    \b
+    Example:
+      python train.py 2>&1 | kb search
+    """

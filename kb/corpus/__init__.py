@@ -1,0 +1,1 @@
+"""The curated failures: their files, their message templates and their advice."""

@@ -1,0 +1,58 @@
+"""A failure file as plain data. docs/writing-a-failure.md says what each field means."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Expectation = Literal["exception", "warning", "assertion", "exit"]
+
+
+@dataclass(frozen=True)
+class Message:
+    """One wording of a failure, and what must stand round it for the wording to count."""
+
+    text: str
+    type: str | None = None
+    context: tuple[str, ...] = ()  # one of these anywhere in the report
+    frames: tuple[str, ...] = ()  # one of these in the error's own traceback
+    unless: tuple[str, ...] = ()  # none of these anywhere in the report
+    where: dict[str, tuple[str, ...]] = field(default_factory=dict)  # captured value -> patterns
+    weak: bool = False  # suggests the failure, never settles it
+
+
+@dataclass(frozen=True)
+class Run:
+    fresh: bool = False
+    expect: Expectation = "exception"
+    signal: str | None = None
+
+
+@dataclass(frozen=True)
+class Cause:
+    id: str
+    title: str
+    advice: str
+    check: str | None = None
+    hosted_advice: str | None = None  # replaces the advice on Colab and Kaggle
+    diff: str | None = None
+    repro: str | None = None
+    fixed: str | None = None  # the same as the repro where the fix is a change of version
+    cues: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    applies: dict[str, str] = field(default_factory=dict)  # package -> specifier
+    fixed_in: dict[str, str] = field(default_factory=dict)  # package -> first release without the fault
+    pins: tuple[str, ...] = ()
+    needs: tuple[str, ...] = ()
+    run: Run = Run()
+    not_run: str | None = None  # why there is no script
+    not_minimal: str | None = None  # why a removable statement stays
+    sources: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Failure:
+    id: str
+    title: str
+    meaning: str
+    messages: tuple[Message, ...]
+    symptoms: tuple[str, ...]
+    causes: tuple[Cause, ...]  # commonest first
+    path: str = ""  # the file it was read from

@@ -1,0 +1,46 @@
+"""What was read out of a pasted report."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Frame:
+    path: str  # with forward slashes
+    line: int | None = None
+    function: str = ""
+    code: str = ""  # the source line, where the paste shows it
+    library: str | None = None  # its top-level import name, "python" for the standard library; None: own code
+
+
+@dataclass(frozen=True)
+class Error:
+    type: str | None  # without its module: "ArrowInvalid"; None where the paste names none
+    message: str  # without the type; its continuation lines too
+    frames: tuple[Frame, ...] = ()  # outermost first
+    # True for what only says that something else failed (`CalledProcessError`, `ChildFailedError`).
+    wrapper: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str = ""
+    text: str = ""  # title and body without colours, prefixes, progress bars, template or package listings
+    words: str = ""  # the person's own prose, title first: no code, logs or issue template
+    error: Error | None = None  # the root cause
+    chain: tuple[Error, ...] = ()  # the errors that the root caused or came from, the root included, in order
+    others: tuple[Error, ...] = ()  # errors outside that chain, such as a second attempt's
+    warnings: tuple[Error, ...] = ()
+    # By distribution name in lower case with hyphens ("torch", "huggingface-hub"), and "python".
+    versions: dict[str, str] = field(default_factory=dict)  # stated: "2.1.0"
+    implied_versions: dict[str, str] = field(default_factory=dict)  # by paths, as a specifier: "<4"
+    platform: str | None = None  # "colab", "kaggle", "windows", "macos" or "linux"
+    has_screenshot: bool = False
+
+    @property
+    def own_frame(self) -> Frame | None:
+        """The last frame in the reader's own code, looking outwards from the root error."""
+        for error in (self.error, *self.chain):
+            for frame in reversed(error.frames if error else ()):
+                if frame.library is None:
+                    return frame
+        return None
