@@ -1,0 +1,1 @@
+"""Issue threads: where they are kept, what is derived from them, and how related ones are found."""
