@@ -1,0 +1,175 @@
+"""From the text of a failure file to a `Failure`, or to an error that says what to mend."""
+
+import re
+from dataclasses import dataclass, field
+
+import yaml
+from markdown_it import MarkdownIt
+from packaging.requirements import InvalidRequirement, Requirement
+from pydantic import ValidationError
+
+from kb.corpus.model import Cause, Failure, Message, Run
+from kb.corpus.schema import CauseFields, FailureFields
+from kb.corpus.templates import compile_template
+from kb.errors import InputError
+
+LARGEST_FILE = 200_000  # characters
+CUE_KINDS = {"message", "frames", "text", "versions", "platform"}
+
+_ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
+_MARKDOWN = MarkdownIt("commonmark").disable("inline")
+_CHECK, _HOSTED = "Check:", "On Colab or Kaggle:"
+
+
+class Draft(InputError):
+    """A failure file that is well formed but not finished, and so is not served."""
+
+
+@dataclass
+class _Section:
+    heading: str
+    prose: list[str] = field(default_factory=list)
+    scripts: list[tuple[str, str]] = field(default_factory=list)  # language, code
+
+
+def parse_failure(text: str, id: str, path: str = "") -> Failure:
+    try:
+        return _parse(text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), id, path)
+    except InputError as error:
+        raise type(error)(f"{path or id}: {error}") from None
+
+
+def _parse(text: str, id: str, path: str) -> Failure:
+    if not _ID.fullmatch(id):
+        raise InputError("name the file in lower-case words joined by hyphens, since its name is its id")
+    if len(text) > LARGEST_FILE:
+        raise InputError(f"a failure file holds at most {LARGEST_FILE:,} characters")
+    front = _FRONT_MATTER.match(text)
+    if not front:
+        raise InputError("it must begin with front matter between two `---` lines")
+    fields = _read_front_matter(front[1])
+    if fields.draft:
+        raise Draft("it is still marked `draft: true`")
+    intro, *sections = _sections(text[front.end() :])
+    if not (intro.prose and sections and (fields.messages or fields.symptoms)):
+        raise Draft(
+            "it needs a message or a symptom, a paragraph on what that means, and a `## id: title` cause"
+        )
+
+    messages = tuple(Message(**dict(message)) for message in fields.messages)
+    for message in messages:
+        _check_message(message)
+    causes = tuple(_cause(section, fields) for section in sections)
+    ids = [cause.id for cause in causes]
+    if len(set(ids)) < len(ids):
+        raise InputError("two causes have the same id")
+    if undescribed := fields.causes.keys() - set(ids):
+        raise InputError(f"cause `{min(undescribed)}` has no `## {min(undescribed)}: title` section")
+    failure = Failure(id, fields.title, "\n\n".join(intro.prose), messages, fields.symptoms, causes, path)
+    _check_cues(failure)
+    return failure
+
+
+def _read_front_matter(source: str) -> FailureFields:
+    try:
+        # A few aliases can stand for gigabytes, and a project's failure files reach a shared bot.
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+        depth = 0
+        for event in yaml.parse(source, loader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if isinstance(event, yaml.AliasEvent) or depth > 10:
+                raise InputError("the front matter may hold neither YAML aliases nor deep nesting")
+        return FailureFields.model_validate(yaml.load(source, loader))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "front matter"
+        hint = " (quote it)" if problem["type"] == "string_type" else ""
+        raise InputError(f"{place}: {problem['msg']}{hint}") from None
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(f"the front matter is not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def _sections(body: str) -> list[_Section]:
+    lines = body.split("\n")
+    sections = [_Section("")]
+    for token in _MARKDOWN.parse(body):
+        if token.level or not token.map:
+            continue
+        source = "\n".join(lines[token.map[0] : token.map[1]]).strip()
+        if token.type == "heading_open" and token.tag == "h2":
+            sections.append(_Section(source.lstrip("# ")))
+        elif token.type == "fence" and token.info.strip() in ("diff", "python") and len(sections) > 1:
+            sections[-1].scripts.append((token.info.strip(), token.content))
+        elif token.type == "paragraph_open":
+            sections[-1].prose.append(" ".join(source.split()))
+        elif token.type != "html_block":
+            sections[-1].prose.append(source)
+    return sections
+
+
+def _cause(section: _Section, failure: FailureFields) -> Cause:
+    id, _, title = (part.strip() for part in section.heading.partition(":"))
+    if not (_ID.fullmatch(id) and title):
+        raise InputError(f"`## {section.heading}` should read `## cause-id: Title`")
+    advice = [block for block in section.prose if not block.startswith((_CHECK, _HOSTED))]
+    if not advice:
+        raise Draft(f"cause `{id}` gives no advice")
+    if len(section.scripts) > 1:
+        raise InputError(f"cause `{id}` has more than one diff or python block")
+    fields = failure.causes.get(id, CauseFields())
+    language, code = section.scripts[0] if section.scripts else (None, None)
+    diff = code if language == "diff" else None
+    repro, fixed = _split_diff(id, diff) if diff is not None else (code, code)
+    usual = "exit" if fields.run.signal else "exception" if failure.messages else "assertion"
+    return Cause(
+        id=id,
+        title=title,
+        advice="\n\n".join(advice),
+        check=_labelled(section, _CHECK),
+        hosted_advice=_labelled(section, _HOSTED),
+        diff=diff,
+        repro=repro,
+        fixed=fixed,
+        **dict(fields) | {"run": Run(fields.run.fresh, fields.run.expect or usual, fields.run.signal)},
+    )
+
+
+def _labelled(section: _Section, label: str) -> str | None:
+    return next((block[len(label) :].strip() for block in section.prose if block.startswith(label)), None)
+
+
+def _split_diff(id: str, diff: str) -> tuple[str, str]:
+    lines = diff.removesuffix("\n").split("\n")
+    for line in lines:
+        if line[:1] not in ("", " ", "+", "-"):
+            raise InputError(f"cause `{id}`: diff line {line!r} must start with a space, `+` or `-`")
+    repro, fixed = ("".join(f"{line[1:]}\n" for line in lines if line[:1] != mark) for mark in "+-")
+    if repro == fixed:
+        raise InputError(f"cause `{id}`: the diff changes nothing")
+    return repro, fixed
+
+
+def _check_message(message: Message) -> None:
+    template = compile_template(message.text)
+    if unknown := message.where.keys() - template.names:
+        raise InputError(f"message {message.text!r} has no {{{min(unknown)}}} for its `where`")
+    if not template.size and not (message.type and (message.frames or message.where or message.context)):
+        raise InputError(
+            f"message {message.text!r} has no words, so it needs a `type` and `frames` or `where`"
+        )
+
+
+def _check_cues(failure: Failure) -> None:
+    names = {name for message in failure.messages for name in compile_template(message.text).names}
+    for cause in failure.causes:
+        if unknown := cause.cues.keys() - names - CUE_KINDS:
+            kinds = ", ".join(sorted(CUE_KINDS))
+            raise InputError(
+                f"cause `{cause.id}`: cue `{min(unknown)}` is no placeholder, nor one of {kinds}"
+            )
+        for requirement in cause.cues.get("versions", ()):
+            try:
+                Requirement(requirement)
+            except InvalidRequirement:
+                raise InputError(f"cause `{cause.id}`: write {requirement!r} as in `torch<2.6`") from None

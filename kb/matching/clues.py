@@ -1,0 +1,53 @@
+"""Looking for a curator's words in a report."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from kb.report import Error, Report
+
+# Of a longer text only the two ends are searched, which is where people write and where errors fall.
+SEARCHED_ENDS = 50_000
+
+
+class Haystack:
+    """Text in which a word is found at the start of a word. A word with a capital must match in case."""
+
+    def __init__(self, text: str):
+        if len(text) > 2 * SEARCHED_ENDS:
+            text = f"{text[:SEARCHED_ENDS]} {text[-SEARCHED_ENDS:]}"
+        self.text = " ".join(text.split())
+        self._lower = self.text.lower()
+
+    def __contains__(self, word: str) -> bool:
+        text = self._lower if word == word.lower() else self.text
+        at = text.find(word)
+        while at > 0 and word[0].isalnum() and text[at - 1].isascii() and text[at - 1].isalnum():
+            at = text.find(word, at + 1)
+        return at >= 0
+
+    def holds_any(self, words: Iterable[str]) -> bool:
+        return any(word in self for word in words)
+
+
+class Clues:
+    """The parts of one report that guards and cues look in, each prepared when first needed."""
+
+    def __init__(self, report: Report):
+        self.report = report
+
+    @property
+    def errors(self) -> tuple[Error, ...]:
+        return self.report.chain or ((self.report.error,) if self.report.error else ())
+
+    @cached_property
+    def text(self) -> Haystack:
+        return Haystack(self.report.text)
+
+    @cached_property
+    def frames(self) -> Haystack:
+        frames = (frame for error in self.errors for frame in error.frames)
+        return Haystack("\n".join(f"{frame.path} {frame.function} {frame.code}" for frame in frames))
+
+    @cached_property
+    def messages(self) -> Haystack:
+        return Haystack("\n".join(error.message for error in self.errors or self.report.warnings))

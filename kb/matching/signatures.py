@@ -1,0 +1,112 @@
+"""Which failures' wordings a report holds, and whether that settles the question."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from kb.corpus.model import Failure, Message
+from kb.corpus.templates import Pasted, compile_template
+from kb.matching.clues import Clues
+from kb.report import Report
+
+# Letters that a wording needs to count in the middle of a message, and in the middle of prose.
+DISTINCT_IN_MESSAGE = 12
+DISTINCT_IN_PROSE = 20
+LONGEST_MESSAGE = 8_000
+MOST_ERRORS = 12
+
+
+@dataclass(frozen=True)
+class Match:
+    failure: Failure
+    values: dict[str, str]  # the reader's own, by placeholder
+    sure: bool
+    score: float
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Somewhere in a report that a wording may stand."""
+
+    pasted: Pasted
+    type: str | None
+    weight: float
+    settles: bool
+    prose: bool = False
+
+
+def wording_of(failure: Failure, type: str | None, message: str) -> Message | None:
+    """The failure's wording that this error has, whatever stands round the error."""
+    place = _Place(Pasted(message[:LONGEST_MESSAGE]), type, 1, True)
+    return next((wording for wording in failure.messages if _values(wording, place) is not None), None)
+
+
+class SignatureIndex:
+    def __init__(self, failures: Iterable[Failure]):
+        self._wordings = [(failure, message) for failure in failures for message in failure.messages]
+
+    def match(self, report: Report) -> list[Match]:
+        """One match a failure, the best first."""
+        clues = Clues(report)
+        best: dict[str, Match] = {}
+        for place in _places(clues):
+            for failure, message in self._wordings:
+                values = _values(message, place)
+                if values is None or clues.text.holds_any(message.unless):
+                    continue
+                match = _judge(failure, message, values, place, clues)
+                if match and (failure.id not in best or match.score > best[failure.id].score):
+                    best[failure.id] = match
+        return sorted(best.values(), key=lambda match: -match.score)
+
+
+def _places(clues: Clues) -> Iterator[_Place]:
+    report = clues.report
+    no_root = report.error is None or report.error.wrapper
+    for errors, weight, settles in (
+        ([report.error] if report.error else [], 1.0, True),
+        ([error for error in clues.errors if error != report.error], 0.9, True),
+        (report.others, 0.5, no_root),
+        (report.warnings, 0.4, no_root),
+    ):
+        for error in errors[:MOST_ERRORS]:
+            yield _Place(Pasted(error.message[:LONGEST_MESSAGE]), error.type, weight, settles)
+    yield _Place(Pasted(clues.text.text), None, 0.3, no_root, prose=True)
+
+
+def _values(message: Message, place: _Place) -> dict[str, str] | None:
+    """The values in the wording where it stands in this place, or None where it does not."""
+    template = compile_template(message.text)
+    if not template.literals and place.type is None:
+        return None
+    found = template.find(place.pasted)
+    if found is None or (message.type and place.type and not _same_type(message.type, place.type)):
+        return None
+    if place.prose and template.size < DISTINCT_IN_PROSE:
+        return None
+    if template.size < DISTINCT_IN_MESSAGE and found.letters_before and not template.gaps[0].names:
+        return None
+    for name, patterns in message.where.items():
+        if not any(fnmatchcase(found.values.get(name, "").lower(), pattern.lower()) for pattern in patterns):
+            return None
+    return found.values
+
+
+def _same_type(one: str, other: str) -> bool:
+    return one.rpartition(".")[2].lower() == other.rpartition(".")[2].lower()
+
+
+def _judge(
+    failure: Failure, message: Message, values: dict[str, str], place: _Place, clues: Clues
+) -> Match | None:
+    if message.context and not clues.text.holds_any(message.context):
+        return None
+    if message.frames and not clues.frames.holds_any(message.frames):
+        return None
+    sure = place.settles and not message.weak
+    # Of two failures that fit, the one that asked more of the report is the more particular.
+    guards = bool(message.context) + bool(message.frames) + bool(message.where)
+    demands = 1 - math.exp(-(compile_template(message.text).size + 40 * guards) / 60)
+    strength = place.weight * (0.5 + 0.5 * demands)
+    return Match(failure, values, sure, round(0.8 + 0.2 * strength if sure else 0.4 + 0.35 * strength, 4))
