@@ -19,6 +19,8 @@ class Error:
     frames: tuple[Frame, ...] = ()  # outermost first
     # True for what only says that something else failed (`CalledProcessError`, `ChildFailedError`).
     wrapper: bool = False
+    # True for words with no type, log level or traceback, which only sound like a program's.
+    guessed: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Report:
     title: str = ""
     text: str = ""  # title and body without colours, prefixes, progress bars, template or package listings
     words: str = ""  # the person's own prose, title first: no code, logs or issue template
-    error: Error | None = None  # the root cause
+    error: Error | None = None  # the root cause; one of `warnings` where nothing worse is shown
     chain: tuple[Error, ...] = ()  # the errors that the root caused or came from, the root included, in order
     others: tuple[Error, ...] = ()  # errors outside that chain, such as a second attempt's
     warnings: tuple[Error, ...] = ()

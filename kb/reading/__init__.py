@@ -1,15 +1,61 @@
 """Turning whatever was pasted into a `Report`."""
 
-import re
+from kb.reading import phrases, prose, roots
+from kb.reading.escapes import FENCE, plain_text
+from kb.reading.line import Line
+from kb.reading.lines import clean_lines
+from kb.reading.notebooks import notebook_as_text
+from kb.reading.platforms import platform_of
+from kb.reading.tracebacks import Findings, read_tracebacks
+from kb.reading.versions import implied_versions, stated_versions
+from kb.report import Report
 
-from kb.report import Error, Report
+# Raise it when the same text would be read differently: what was derived from old readings is then redone.
+READER_VERSION = 2
 
-READER_VERSION = 1
-
-_ERROR = re.compile(r"\b(\w{1,60}(?:Error|Exception)): *(.*)")
+_LONGEST_TITLE = 2000
 
 
 def read_report(text: str, title: str = "") -> Report:
-    whole = f"{title}\n{text}".strip()
-    errors = [Error(match[1], match[2].strip()[:3000]) for match in _ERROR.finditer(whole)]
-    return Report(title, whole, whole[:1000], errors[-1] if errors else None, tuple(errors[-1:]))
+    """Reads any text at all, in time proportional to its length. Credentials are left as they are."""
+    text = text.removeprefix("\ufeff")
+    text = notebook_as_text(text) or text
+    title = " ".join(plain_text(title[:_LONGEST_TITLE]).replace(FENCE, "`").split())
+    lines, title_lines = clean_lines(prose.without_comments(text)), clean_lines(title)
+    errors = roots.choose(_findings(lines, title_lines, title), title or _heading(lines))
+    kept = prose.without_boilerplate(lines)
+    words = prose.own_words(title, kept)
+    printed = "\n".join([title, *(line.text for line in lines)])
+    return Report(
+        title=title,
+        text="\n".join([title, *(line.text for line in kept if line.text != FENCE)]).strip(),
+        words=words,
+        error=errors.root,
+        chain=errors.chain,
+        others=errors.others,
+        warnings=errors.warnings,
+        versions=stated_versions([*lines, Line(title)]),
+        implied_versions=implied_versions(printed),
+        platform=platform_of(
+            printed + ("localhost:8080/#" if "](https://localhost:8080/#" in text else ""), words
+        ),
+        has_screenshot=prose.has_screenshot(text),
+    )
+
+
+def _findings(lines: list[Line], title_lines: list[Line], title: str) -> Findings:
+    findings = read_tracebacks(lines)
+    in_title = read_tracebacks(title_lines).sightings + phrases.logged(title_lines)
+    for sighting in in_title:
+        sighting.position = -1
+    is_stated = roots.has_a_stated_root(findings.sightings + in_title)
+    findings.sightings += phrases.logged(lines) + in_title
+    if not is_stated and (guess := phrases.guessed(lines, title)):
+        findings.sightings.append(guess)
+    return findings
+
+
+def _heading(lines: list[Line]) -> str:
+    """With no title, a short first line that stands alone serves as one."""
+    stands_alone = len(lines) > 2 and not lines[1].text and not lines[0].level
+    return lines[0].text if stands_alone and len(lines[0].text) < 260 else ""

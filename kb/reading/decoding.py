@@ -8,8 +8,12 @@ from kb.errors import InputError
 MAX_INPUT_BYTES = 10 * 1024 * 1024
 
 _SAMPLE_BYTES = 4096
-_IMAGE = rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00\x00|....ftyp(?:hei|avif|mif1)"
-_ARCHIVE = rb"PK\x03\x04|\x1f\x8b|%PDF-|\x7fELF|\x93NUMPY|GGUF\x03|\xfd7zXZ|\x28\xb5\x2f\xfd|SQLite format 3\x00"
+_IMAGE = (
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|II\*\x00|MM\x00\*|BM....\x00\x00|....ftyp(?:hei|avif|mif1)"
+)
+_ARCHIVE = (
+    rb"PK\x03\x04|\x1f\x8b|%PDF-|\x7fELF|\x93NUMPY|GGUF\x03|\xfd7zXZ|\x28\xb5\x2f\xfd|SQLite format 3\x00"
+)
 _MARKS = (  # UTF-32 first: its little-endian mark begins with UTF-16's
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),

@@ -1,0 +1,18 @@
+"""A line of a paste, as the stages of reading hand it on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Level = Literal["", "info", "warning", "error", "pytest"]
+
+
+@dataclass(slots=True)
+class Line:
+    text: str  # without its prefixes
+    source: str = ""  # the rank, process or container that printed it
+    level: Level = ""  # from the log prefix; "info" for any prefix that names no level
+    quoted: bool = False  # it began with `>`
+    fenced: bool = False
+    number: int = 0
+    role: Literal["", "traceback", "message"] = ""  # set as tracebacks are read
+    remark: str = ""  # the person's words on a line that also states an error

@@ -1,0 +1,76 @@
+"""From a paste to clean lines, each as its program printed it."""
+
+import re
+from dataclasses import replace
+
+from kb.reading import reflow
+from kb.reading.escapes import FENCE, plain_text
+from kb.reading.line import Line
+from kb.reading.prefixes import strip_prefixes, strip_unfamiliar_prefixes
+
+_QUOTE = re.compile(r"(?: {0,3}>(?!>> ) ?){1,8}")
+_BAR = re.compile(r"(?:\d{1,3}%\|[^|]{0,300}+\|[^\[]{0,40}+|\d(?:it| examples) )\[[\d:]++[<,][^\]]{0,300}+\]")
+_KERAS_BAR = re.compile(r" *\d+/\d+ (?:\[[=>.]+\]|━)")
+
+_SKIM_FROM = 200_000  # characters
+_BLOCK = 8_000
+_BLOCKS_AT_EACH_END = 4
+_SIGNS_OF_FAILURE = (
+    *("error", "exception", "traceback", 'file "', "warn", "fail", "assert", "fatal", "killed"),
+    *("segmentation", "abort", "what()", "timeout", "out of memory", "exit code", "cannot", "version"),
+)
+
+
+def clean_lines(text: str) -> list[Line]:
+    text = plain_text(_skimmed(text))
+    lines = reflow.unwrapped([_unquoted(raw) for raw in re.sub(r"\n{3,}", "\n\n", text).split("\n")])
+    lines = [bare for line in lines for bare in _without_prefixes(line)]
+    strip_unfamiliar_prefixes(lines)
+    if any(line.source or line.level for line in lines):
+        lines = reflow.unwrapped(lines)  # a container's prefix may have been added after the wrapping
+    if "│" in text:
+        lines = list(reflow.unboxed(lines))
+    lines = [piece for line in reflow.with_frames_mended(lines) for piece in reflow.unflattened(line)]
+    fenced = False
+    for number, line in enumerate(lines):
+        line.text = line.text.rstrip()
+        fenced ^= line.text == FENCE
+        line.number, line.fenced = number, fenced
+    return lines
+
+
+def _skimmed(text: str) -> str:
+    """Of a long log, both ends and every stretch near a sign of failure."""
+    if len(text) < _SKIM_FROM:
+        return text
+    starts = range(0, len(text), _BLOCK)
+    kept = {*starts[:_BLOCKS_AT_EACH_END], *starts[-_BLOCKS_AT_EACH_END:]}
+    for start in starts:
+        block = text[start : start + _BLOCK + 20].lower()
+        if any(sign in block for sign in _SIGNS_OF_FAILURE):
+            kept |= {start - _BLOCK, start, start + _BLOCK}
+    return "".join(text[s : s + _BLOCK] if s in kept else "\n" for s in starts)
+
+
+def _unquoted(text: str) -> Line:
+    if ">" in text[:4] and (quote := _QUOTE.match(text)):
+        return Line(text[quote.end() :], quoted=True)
+    return Line(text)
+
+
+def _without_prefixes(line: Line) -> list[Line]:
+    if not line.text:
+        return [line]
+    texts = [line.text]
+    if "%|" in line.text or "/s]" in line.text:
+        # What precedes a bar is its label, unless something was printed over it.
+        *labels, rest = _BAR.split(line.text)
+        texts = [label for label in labels if len(label) > 80 or "Error" in label]
+        texts += [rest] if rest.strip() else []
+    elif _KERAS_BAR.match(line.text) and not re.search("Traceback|Error", line.text):
+        return []
+    pieces = [piece for text in texts for piece in reflow.at_embedded_prefixes(text)]
+    lines = [line] if pieces == [line.text] else [replace(line, text=piece) for piece in pieces]
+    for each in lines:
+        strip_prefixes(each)
+    return lines

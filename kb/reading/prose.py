@@ -1,0 +1,123 @@
+"""Telling the person's own words, and what they pasted on purpose, from forms and listings."""
+
+import re
+
+from kb.reading.escapes import FENCE
+from kb.reading.line import Line
+from kb.reading.messages import CJK, is_personal
+
+_LONGEST_WORDS = 20_000
+_SHORTEST_LISTING = 4
+
+_TEMPLATE = re.compile(
+    r"\s*(?:[-*•] \[[ xX]?\]|_No response_|</?(?:details|summary)|\[(?:reporter|commenter-\d+)\]$"
+    r"|[#*•\d. -]*+(?:[^\x00-\x7f] )?(?:Describe the|Steps to reproduce|To [Rr]eproduce|Expected (?:[Bb]ehavio|[Rr]esult)|Environment"
+    r"|System [Ii]nfo|Who can help|Information|Reproduction|Additional context|Checklist|Tasks|Actual (?:[Bb]ehavio|[Rr]esult))"
+    r"[\w ]{0,18}[:?*]*$)"
+)
+_FORM_WORDS = (
+    *(
+        "give details below",
+        "give the name)",
+        "A clear and concise description",
+        "The problem arises when using",
+    ),
+    *(
+        "The tasks I am working on is",
+        "Please make sure that this is a",
+        "Have I written custom code",
+        "Thank you for submitting",
+    ),
+    *(
+        "The official example scripts",
+        "My own modified scripts",
+        "An officially supported task",
+        "My own task or dataset",
+    ),
+    *(
+        "Collecting environment information",
+        "The output of `python collect_env",
+        "Please copy and paste the output",
+    ),
+)
+_FORM = re.compile("|".join(map(re.escape, _FORM_WORDS)))
+_HEADING = re.compile(r"\s*(?:#{1,6} .{0,80}|\*\*[^*]{1,60}\*\*:?)$")
+_ENTRY = re.compile(
+    r"[\s|*•-]{0,16}+(?:\[(?:pip3?|conda)\] |[`*]*+[A-Za-z][\w.-]{0,50}+(?:[=<>~]=?| ++| *\| *| @ )(?:v?\d+[.\d]|\w+:/)\S*+(?: ++\S++){0,3}$"
+    r"|[`\w][\w`*()/?,. -]{0,60}+:(?: |$)|(?:GPU|NIC)\d|[A-Z#]{1,4}#? += |/usr/\S+\.so[.\d]*$)"
+)
+_HAS_VERSION = re.compile(r"\d\.\d")
+_CODE = re.compile(
+    r"\s*(?:(?:import|def|class|return|elif|print|pip3?|python3?|conda|git|cd|export|with|for|if|while)\b(?=.*[(:=.]\S|.* -|.*:$| \S+$| \S+ as )"
+    r"|from \S+ import|pip install|[\w.\[\], ]{1,60} ?[-+*/]?= ?\S|[\w.]+\(.*\)$|[\[\]{}()$%!#|│\"'/]\S*(?: ?[:=\d]|$)|>>>|\$ |--\w|frame #|\S+@\S+[:$#])"
+)
+_MARKUP = r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|</?(?:img|a|div|span|video|h\d)\b[^>\n]{0,700}>|https?://\S+"
+_SCREENSHOT = (
+    r"!\[[^\]\n]{0,200}\]\(|<img |user-images\.githubusercontent|user-attachments/assets|i\.imgur\.com"
+)
+
+
+def has_screenshot(text: str) -> bool:
+    return re.search(_SCREENSHOT, text) is not None
+
+
+def without_comments(text: str) -> str:
+    """Drops a template's `<!-- advice -->`, but not an error that was pasted into one."""
+    kept, *rest = text.split("<!--")
+    parts = [kept]
+    for part in rest:
+        comment, closed, after = part.partition("-->")
+        parts.append(after if closed and not re.search(r"Traceback \(|\wError: ", comment) else part)
+    return "".join(parts)
+
+
+def without_boilerplate(lines: list[Line]) -> list[Line]:
+    kept: list[Line] = []
+    run: list[Line] = []  # of lines that look like entries in a listing
+    for line in lines:
+        text = line.text[:400]
+        if not text or text == FENCE:
+            (run or kept).append(line)
+        elif not line.role and _ENTRY.match(text) and not is_personal(text):
+            run.append(line)
+        elif line.role or not (_TEMPLATE.match(text) or _FORM.search(text)):
+            kept += _unless_a_listing(run)
+            kept.append(line)
+            run = []
+    return kept + _unless_a_listing(run)
+
+
+def _unless_a_listing(run: list[Line]) -> list[Line]:
+    entries = [line.text for line in run if line.text and line.text != FENCE]
+    if len(entries) < _SHORTEST_LISTING:
+        return run
+    versions = sum(1 for entry in entries if _HAS_VERSION.search(entry))
+    return [] if versions >= 2 or len(entries) > 3 * _SHORTEST_LISTING else run
+
+
+def own_words(title: str, lines: list[Line]) -> str:
+    sentences, length = [title], 0
+    for line in lines:
+        if line.fenced or line.level or line.source or line.role == "traceback" or length > _LONGEST_WORDS:
+            continue
+        text = line.remark if line.role else line.text[:_LONGEST_WORDS]
+        if "http" in text or "<" in text or "![" in text:
+            text = re.sub(_MARKUP, "", text)
+        if text and _is_prose(text):
+            sentences.append(text.strip())
+            length += len(text)
+    return "\n".join(filter(None, sentences))
+
+
+def _is_prose(text: str) -> bool:
+    if _HEADING.match(text):
+        return False
+    if is_personal(text) and not text.startswith(("    ", "\t")):
+        return True
+    if text.startswith(("    ", "\t")) or _CODE.match(text[:300]):
+        return False
+    if not text.isascii() and re.search(f"[{CJK}]{{2}}", text):
+        return True
+    tokens = text.split()
+    plain = sum(token.strip(".,:;!?()'\"`*").replace("'", "").isalpha() for token in tokens)
+    return plain >= 2 and plain >= 0.55 * len(tokens)

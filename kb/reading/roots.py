@@ -1,0 +1,166 @@
+"""Choosing the root cause among everything that a report shows."""
+
+from dataclasses import dataclass
+
+from kb.reading import wrappers
+from kb.reading.phrases import letters
+from kb.reading.tracebacks import Findings, Sighting
+from kb.report import Error
+
+_WEIGHTS = {"traceback": 6.0, "line": 5.0, "mention": 4.0, "guess": 2.0, "log": 1.5}
+_MOST_LISTED = 20
+_MOST_FRAMES = 200
+
+
+@dataclass(frozen=True)
+class Errors:
+    root: Error | None
+    chain: tuple[Error, ...]
+    others: tuple[Error, ...]
+    warnings: tuple[Error, ...]
+
+
+def has_a_stated_root(sightings: list[Sighting]) -> bool:
+    return any(s.message and not s.is_warning and not wrappers.is_wrapper(s) for s in sightings) or any(
+        s.showing == "traceback" and not wrappers.is_wrapper(s) for s in sightings
+    )
+
+
+def choose(findings: Findings, title: str) -> Errors:
+    warnings = [sighting for sighting in findings.sightings if sighting.is_warning]
+    chains = _chains([sighting for sighting in findings.sightings if not sighting.is_warning])
+    title = letters(title)
+    candidates = [(_root_of(chain), chain) for chain in chains] + [
+        (warning, [warning]) for warning in warnings
+    ]
+    if not candidates:
+        return Errors(None, (), (), ())
+    # Of equals, the first: what fails later has usually been brought down by it.
+    root, chain = max(candidates, key=lambda candidate: _weight(*candidate, title))
+    rest = [sighting for other in chains if other is not chain for sighting in other]
+    if assertion := _assertion_behind(root, rest):
+        root, chain = assertion, [assertion, *chain]
+    if not root.is_warning:
+        chain = sorted([*chain, *(s for s in rest if _follows_from(root, s))], key=lambda s: s.position)
+    _complete(root, chain, rest, findings)
+    in_chain = _distinct(chain, keep=root)
+    taken = {_key(sighting) for sighting in in_chain}
+    others = _distinct(
+        [sighting for sighting in rest if _key(sighting) not in taken and not _echoes(sighting, root)]
+    )
+    return Errors(
+        _error(root), *(tuple(map(_error, group)) for group in (in_chain, others, _distinct(warnings)))
+    )
+
+
+def _chains(sightings: list[Sighting]) -> list[list[Sighting]]:
+    chains: list[list[Sighting]] = []
+    latest: dict[str, list[Sighting]] = {}  # by source: the chain that a link would continue
+    for sighting in sightings:
+        chain = latest.get(sighting.source)
+        if chain is None or not sighting.link:
+            chains.append(chain := [])
+        chain.append(sighting)
+        if sighting.type:
+            latest[sighting.source] = chain
+        if wrappers.is_wrapper(sighting) and (inner := wrappers.carried_by(sighting)):
+            chain.append(inner)
+    return chains
+
+
+def _root_of(chain: list[Sighting]) -> Sighting:
+    real = [sighting for sighting in chain if not wrappers.is_wrapper(sighting)] or chain
+    for sighting, following in zip(real, real[1:], strict=False):
+        if not wrappers.was_only_a_probe(sighting, following):
+            return sighting
+    return real[-1]
+
+
+def _weight(root: Sighting, chain: list[Sighting], title: str) -> float:
+    in_title = any(
+        _is_named_in(title, sighting)
+        for sighting in chain[:_MOST_LISTED]
+        if not wrappers.is_wrapper(sighting)
+    )
+    if root.is_warning:
+        return 0.5 + 2.2 * in_title + 0.1 * (root.type is None or "Future" not in root.type)
+    if wrappers.is_wrapper(root):
+        return 1.8 + 0.1 * bool(root.frames) - (root.showing == "log")
+    weight = _WEIGHTS[root.showing] + 0.1 * (root.type is not None)
+    if root.position < 0:  # a title is often shortened or retyped
+        return min(weight, 4.5) - (not root.message) * 3
+    if not root.message and root.showing != "traceback":
+        weight -= 2.5
+    if wrappers.is_aftermath(root):
+        return weight - 2.5 + 0.3 * in_title
+    return weight + (2.5 if root.showing not in ("log", "guess") else 1) * in_title - 2 * root.survived
+
+
+def _is_named_in(title: str, sighting: Sighting) -> bool:
+    if sighting.position < 0 and not sighting.is_warning:
+        return False
+    message = letters(sighting.message[:300])
+    if len(message) < 20:
+        return (
+            len(message) > 3
+            and (sighting.type or "").lower() + message in title
+            or len(message) > 11
+            and message in title
+        )
+    return any(message[start : start + 20] in title for start in range(0, min(len(message), 160) - 19, 4))
+
+
+def _assertion_behind(root: Sighting, rest: list[Sighting]) -> Sighting | None:
+    if wrappers.is_kernel_assertion(root) or not wrappers.may_follow_kernel_assertion(root):
+        return None
+    return next(filter(wrappers.is_kernel_assertion, rest), None)
+
+
+def _follows_from(root: Sighting, other: Sighting) -> bool:
+    if wrappers.is_kernel_assertion(root) and wrappers.may_follow_kernel_assertion(other):
+        return True
+    return wrappers.is_wrapper(other)
+
+
+def _complete(root: Sighting, chain: list[Sighting], rest: list[Sighting], findings: Findings) -> None:
+    """Gives the root what was shown apart from it: its type, the rest of its message, its frames."""
+    for other in rest:
+        if _echoes(other, root):
+            root.type = root.type or other.type
+            root.frames = root.frames or other.frames
+            if (
+                root.showing != "traceback"
+                and other.showing == "line"
+                and len(other.message) > len(root.message)
+            ):
+                root.message = other.message
+    if not root.frames and not root.is_warning and findings.loose_frames:
+        root.frames = max(findings.loose_frames, key=len)
+
+
+def _echoes(sighting: Sighting, root: Sighting) -> bool:
+    """Whether it is the root again, perhaps cut short or with a remark after it."""
+    if sighting.type and root.type and sighting.type != root.type:
+        return False
+    shorter, longer = sorted((letters(sighting.message), letters(root.message)), key=len)
+    return longer.startswith(shorter) and (len(shorter) > 10 or sighting.type == root.type)
+
+
+def _key(sighting: Sighting) -> tuple[str | None, str]:
+    return sighting.type, letters(sighting.message[:200])
+
+
+def _distinct(sightings: list[Sighting], keep: Sighting | None = None) -> list[Sighting]:
+    found: dict[tuple[str | None, str], Sighting] = {}
+    for sighting in sightings:
+        if sighting is keep or (len(found) < _MOST_LISTED and _key(sighting) not in found):
+            found[_key(sighting)] = sighting
+    return list(found.values())
+
+
+def _error(sighting: Sighting) -> Error:
+    frames = sighting.frames
+    if len(frames) > _MOST_FRAMES:
+        frames = frames[: _MOST_FRAMES // 2] + frames[-_MOST_FRAMES // 2 :]
+    guessed = sighting.showing == "guess" and sighting.type is None
+    return Error(sighting.type, sighting.message, tuple(frames), wrappers.is_wrapper(sighting), guessed)

@@ -1,0 +1,218 @@
+"""Walking through the lines, and collecting each error with its frames and its link to the one before."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from kb.reading import messages
+from kb.reading.escapes import FENCE
+from kb.reading.frames import frame_in, marked_source
+from kb.reading.headlines import Headline, typed_headline, typeless_headline
+from kb.reading.line import Line
+from kb.report import Frame
+
+Link = Literal["", "cause", "context"]  # `raise ... from`, or raised while handling
+# How it was shown, surest first: closing a traceback, opening a line, inside a sentence or code,
+# as a log record, or as bare words that sound like a program's.
+Showing = Literal["traceback", "line", "mention", "log", "guess"]
+
+_SIGNPOST = re.compile(
+    r"(?P<header>Traceback \(most recent|^\W{0,9}Traceback\W{0,3}$)|(?P<context>During handling of the above)"
+    r"|(?P<cause>was the direct cause of the)|(?P<ignored>Exception ignored|Error in (?:atexit|sys\.excepthook)"
+    r"|--- Logging error)|(?P<reversed>most recent call first)"
+)
+_NUMBERED_SOURCE = re.compile(
+    r"\s*(?:\d{1,6}(?: |$)|\(\.\.\.\)|[\^~ ]+$|[│└]|\.\.\.|\[Previous line|\d+ frames)"
+)
+_MOST_LINES_AFTER_A_FRAME = 40
+
+
+@dataclass(slots=True)
+class Sighting:
+    """One appearance of an error or a warning."""
+
+    type: str | None
+    message: str
+    showing: Showing
+    position: int
+    frames: list[Frame] = field(default_factory=list)
+    link: Link = ""  # to the sighting before it from the same source
+    source: str = ""
+    is_warning: bool = False
+    survived: bool = False  # the program said that it carried on
+
+
+@dataclass
+class Findings:
+    sightings: list[Sighting] = field(default_factory=list)
+    loose_frames: list[list[Frame]] = field(default_factory=list)  # tracebacks cut off before their error
+
+
+def read_tracebacks(lines: list[Line]) -> Findings:
+    """Also gives each line that it reads its `role`."""
+    streams: dict[str, list[Line]] = defaultdict(list)
+    for line in lines:
+        streams[line.source].append(line)
+    findings = Findings()
+    for stream in streams.values() if len(streams) > 2 else [lines]:
+        _Walker(stream, findings).walk()
+    findings.sightings.sort(key=lambda sighting: sighting.position)
+    return findings
+
+
+class _Walker:
+    """Reads what one process printed."""
+
+    def __init__(self, lines: list[Line], findings: Findings) -> None:
+        self.lines, self.findings = lines, findings
+        self.index = 0
+        self.frames: list[Frame] = []
+        self.since_frame = 0  # lines, not counting source code
+        self.link: Link = ""
+        self.survived = self.innermost_first = self.in_traceback = False
+        self.announced: str | None = None  # IPython names the type above the frames too
+        self.pointed_at = ""  # pytest marks the code with `>` before it says where it is
+        self.last: Sighting | None = None
+
+    def walk(self) -> None:
+        while self.index < len(self.lines):
+            line = self.lines[self.index]
+            self.index += 1
+            if line.text and line.text != FENCE:
+                self._read(line)
+        self._abandon_frames()
+
+    def _read(self, line: Line) -> None:
+        if self._read_signpost(line) or self._read_frame(line) or self._read_source(line):
+            line.role = "traceback"
+            return
+        close = self.in_traceback and self.since_frame <= 1
+        headline = typed_headline(line.text, close) or self._announced(line)
+        if self._is_code(line, headline):
+            self.frames[-1] = replace(self.frames[-1], code=line.text.strip()[:300].rstrip("^~ "))
+            line.role = "traceback"
+            return
+        if headline := headline or typeless_headline(line):
+            self._record(headline, line)
+            return
+        if line.quoted:
+            self.pointed_at = line.text.strip()[:300]
+        self.since_frame += 1
+        if self.in_traceback and self.since_frame > _MOST_LINES_AFTER_A_FRAME:
+            self._abandon_frames()
+
+    def _read_signpost(self, line: Line) -> bool:
+        match = _SIGNPOST.search(line.text[:300])
+        if match is None:
+            return False
+        if match["header"]:
+            self._abandon_frames()
+            self.in_traceback, self.since_frame = True, 0
+            named = re.match(r"\W*(\w+) +Traceback", line.text[:300])
+            self.announced = named[1] if named and named[1] not in ("Original", "Full") else None
+        elif match["ignored"]:
+            self.survived = True
+        elif match["reversed"]:
+            self._abandon_frames()
+            self.innermost_first = True
+        else:
+            self.link = "cause" if match["cause"] else "context"
+        return True
+
+    def _read_frame(self, line: Line) -> bool:
+        frame = frame_in(line.text)
+        if frame is None:
+            return False
+        if re.search(r"\.py:\d+:(?: \w+)?$", line.text[-200:]):
+            frame = replace(frame, code=self.pointed_at)
+            if not line.text.endswith(":") and self.last:  # pytest's last frame follows its error
+                self.last.frames.append(frame)
+                self.last.showing = "traceback"
+                return True
+        self.frames.append(frame)
+        self.in_traceback, self.since_frame = True, 0
+        return True
+
+    def _read_source(self, line: Line) -> bool:
+        if marked := marked_source(line.text):
+            if self.frames:
+                self.frames[-1] = replace(self.frames[-1], line=marked[0], code=marked[1])
+            self.in_traceback, self.since_frame = True, 0
+            return True
+        return self.in_traceback and self.since_frame <= 1 and _NUMBERED_SOURCE.match(line.text) is not None
+
+    def _announced(self, line: Line) -> Headline | None:
+        if self.announced and line.text.lstrip().startswith(f"{self.announced}:"):
+            return Headline(self.announced, line.text.partition(":")[2])
+        return None
+
+    def _is_code(self, line: Line, headline: Headline | None) -> bool:
+        if not self.frames or self.since_frame or self.frames[-1].code or self.innermost_first:
+            return False
+        previous = self.lines[self.index - 2]
+        if previous.role != "traceback" or line.level == "pytest":
+            return False
+        # Source code may quote an error, but does not begin with one.
+        return (
+            headline is None or bool(re.search(r"[(#=]|raise ", headline.before)) and not headline.is_warning
+        )
+
+    def _record(self, headline: Headline, line: Line) -> None:
+        line.role = "message"
+        message = self._message(headline, line)
+        if not headline.is_warning:
+            after = headline.message.partition(message)[2] if message else ""
+            line.remark = f"{headline.before if headline.type else ''} {after[:2000]}".strip()
+        showing: Showing = "line" if headline.opens_line or line.level or not headline.type else "mention"
+        sighting = Sighting(headline.type, message, showing, line.number, source=line.source)
+        sighting.is_warning = headline.is_warning
+        sighting.survived = line.level == "warning"
+        self.findings.sightings.append(sighting)
+        ends_traceback = headline.opens_line or (self.since_frame <= 1 and not headline.is_warning)
+        if headline.type is None or not (ends_traceback or not self.in_traceback):
+            return
+        if headline.is_warning and not (self.in_traceback and self.since_frame <= 1):
+            return
+        if self.in_traceback:
+            sighting.showing, sighting.is_warning = "traceback", False
+        sighting.frames, sighting.link = self._take_frames(), self.link
+        sighting.survived |= self.survived
+        self.link, self.survived, self.announced, self.last = "", False, None, sighting
+
+    def _message(self, headline: Headline, opening: Line) -> str:
+        first, closed = messages.first_line(headline.message, headline.before)
+        parts, length, ahead = [first], len(first), self.index
+        while not closed and ahead < len(self.lines) and length < messages.LONGEST_MESSAGE:
+            line = self.lines[ahead]
+            ahead += 1
+            if not line.text or (line.text == FENCE and not length and not headline.opens_line):
+                closed = ahead - self.index > 2
+                continue
+            if not messages.continues(parts, opening, line, after_blank=ahead - self.index > 1):
+                break
+            if frame_in(line.text) or _opens_another(line, headline):
+                break
+            if not length and ":" not in opening.text:
+                break  # a bare `AssertionError` has no message
+            part, closed = messages.first_line(line.text)
+            parts.append(part)
+            line.role, self.index, length = "message", ahead, length + len(part) + 1
+        return "\n".join(parts).strip()[: messages.LONGEST_MESSAGE]
+
+    def _take_frames(self) -> list[Frame]:
+        frames = self.frames[::-1] if self.innermost_first else self.frames
+        self.frames, self.in_traceback, self.innermost_first = [], False, False
+        return frames
+
+    def _abandon_frames(self) -> None:
+        if frames := self._take_frames():
+            self.findings.loose_frames.append(frames)
+
+
+def _opens_another(line: Line, headline: Headline) -> bool:
+    typed = typed_headline(line.text, ends_traceback=False)
+    if typed:
+        return not (typed.type or "").startswith("nccl")  # NCCL's own code for what went wrong
+    typeless = typeless_headline(line)
+    return typeless is not None and bool(headline.message.strip()) and not line.text.startswith((" ", "\t"))

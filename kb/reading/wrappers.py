@@ -1,0 +1,72 @@
+"""Errors that are not the root: those that pass another on, and those that follow from another."""
+
+import re
+
+from kb.reading.tracebacks import Sighting
+
+_WRAPPER_TYPES = {
+    *("CalledProcessError", "ChildFailedError", "ProcessRaisedException", "ProcessExitedException"),
+    *("ExceptionGroup", "BaseExceptionGroup", "RemoteTraceback", "SystemExit", "RetryError", "RayTaskError"),
+    *("EngineDeadError", "AsyncEngineDeadError", "MQEngineDeadError", "EngineGenerateError"),
+    *("DatasetGenerationError", "BackendCompilerFailed"),
+}
+_WRAPPER_MESSAGE = re.compile(
+    r"Caught \w+ in |in (?:user|converted) code|(?:Engine|Server) (?:process|core) (?:init\w+ )?failed|Engine loop"
+    r"|Worker(?:Proc init\w+)? failed|Background loop|Task finished unexp|Failed to import \S+ because of"
+    r"|Initialization failed|-- Process \d+ terminated|Command .{1,999} returned non-zero|An error occurred while gen"
+    r"|(?:subprocess-exited-with|metadata-generation)-|failed \(exitcode|Error executing (?:job|method)"
+)
+_AFTERMATH_TYPES = {
+    *("KeyboardInterrupt", "CancelledError", "BrokenPipeError", "EOFError", "ConnectionResetError"),
+    *("BrokenProcessPool", "Empty", "SignalException", "ActorDiedError", "RayActorError", "StopIteration"),
+}
+_AFTERMATH_MESSAGE = re.compile(
+    r"Connection (?:closed|reset) by peer|exited unexpectedly|Event loop is closed|Watchdog caught|Socket Timeout"
+    r"|NCCL communicator was aborted|^Aborted|Process finished with|Fatal Python error: Aborted|Timed out waiting"
+)
+_CARRIERS = (
+    r"(?s).*because of the following error \(look up to see its traceback\):\s*(.+)",
+    r"(?s)Worker failed with error '(.+)', please check",
+)
+
+
+def is_wrapper(sighting: Sighting) -> bool:
+    if sighting.type in _WRAPPER_TYPES or _WRAPPER_MESSAGE.match(sighting.message):
+        return True
+    return sighting.message.endswith(("raised:", "with the following error:"))
+
+
+def is_aftermath(sighting: Sighting) -> bool:
+    """What the other processes say when one has died. With nothing else in the report, it is the root."""
+    return sighting.type in _AFTERMATH_TYPES or _AFTERMATH_MESSAGE.search(sighting.message[:300]) is not None
+
+
+def carried_by(wrapper: Sighting) -> Sighting | None:
+    """The error that a wrapper quotes without its type."""
+    for carrier in _CARRIERS:
+        if match := re.match(carrier, wrapper.message):
+            return Sighting(None, match[1], wrapper.showing, wrapper.position, source=wrapper.source)
+    return None
+
+
+def is_kernel_assertion(sighting: Sighting) -> bool:
+    return sighting.type is None and sighting.message.startswith("Assertion")
+
+
+def may_follow_kernel_assertion(sighting: Sighting) -> bool:
+    """Once a kernel has asserted, whichever CUDA call comes next fails."""
+    return (
+        re.search(r"(?i)device-side assert|cuda (?:runtime )?error|cublas|cudnn", sighting.message)
+        is not None
+    )
+
+
+def was_only_a_probe(caught: Sighting, raised: Sighting) -> bool:
+    """Whether `caught` was a look-up or a wait that was allowed to fail, and says nothing of `raised`."""
+    if not caught.message and caught.type != "AssertionError" and caught.type != raised.type:
+        return caught.type in _AFTERMATH_TYPES or caught.type == "KeyError"
+    if raised.link != "context" or caught.type not in ("KeyError", "AttributeError") or is_aftermath(raised):
+        return False
+    names = re.findall(r"'([^']+)'", caught.message)
+    in_library = bool(caught.frames) and len(caught.frames) <= 2 and caught.frames[-1].library is not None
+    return in_library and not any(name in raised.message for name in names[-1:])
