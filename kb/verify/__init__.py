@@ -1,0 +1,1 @@
+"""Running every repro and fix for real, and keeping the receipts."""
