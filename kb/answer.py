@@ -32,7 +32,9 @@ class CauseAnswer:
     title: str  # curated
     fix: str  # curated
     status: Status
-    evidence: str  # plain words for the status: "Reproduced on torch 1.4 to 2.13 (CPU)", "Not run: needs a GPU"
+    evidence: (
+        str  # plain words for the status: "Reproduced on torch 1.4 to 2.13 (CPU)", "Not run: needs a GPU"
+    )
     check: str | None = None  # curated: one line to tell whether this cause is the reader's
     cue: str | None = None  # quoted: what in the report points to this cause
     diff: str | None = None  # None where the fix is not a change of code

@@ -1,5 +1,6 @@
 """Looking for a curator's words in a report."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -7,6 +8,9 @@ from kb.report import Error, Report
 
 # Of a longer text only the two ends are searched, which is where people write and where errors fall.
 SEARCHED_ENDS = 50_000
+
+_WORDY = re.compile("[A-Za-z0-9]")
+_REST_OF_WORD = re.compile("[A-Za-z0-9]{1,20}")
 
 
 class Haystack:
@@ -16,17 +20,26 @@ class Haystack:
         if len(text) > 2 * SEARCHED_ENDS:
             text = f"{text[:SEARCHED_ENDS]} {text[-SEARCHED_ENDS:]}"
         self.text = " ".join(text.split())
-        self._lower = self.text.lower()
+        self._lower = self.text.replace("İ", "i").lower()  # the one letter that grows in lower case
 
-    def __contains__(self, word: str) -> bool:
+    def find(self, word: str) -> int:
         text = self._lower if word == word.lower() else self.text
         at = text.find(word)
-        while at > 0 and word[0].isalnum() and text[at - 1].isascii() and text[at - 1].isalnum():
+        while at > 0 and _WORDY.match(word) and _WORDY.match(text, at - 1):
             at = text.find(word, at + 1)
-        return at >= 0
+        return at
 
     def holds_any(self, words: Iterable[str]) -> bool:
-        return any(word in self for word in words)
+        return any(self.find(word) >= 0 for word in words)
+
+    def quote(self, word: str) -> str | None:
+        """The word as the report has it, completed where the curator gave only its stem."""
+        at = self.find(word)
+        if at < 0:
+            return None
+        end = at + len(word)
+        rest = _REST_OF_WORD.match(self.text, end) if _WORDY.match(word[-1]) else None
+        return self.text[at : rest.end() if rest else end].strip()
 
 
 class Clues:

@@ -1,0 +1,70 @@
+"""A failure put into words for one reader: their values, their versions, where they are."""
+
+from kb.answer import CauseAnswer, FailureAnswer
+from kb.corpus.model import Cause, Failure
+from kb.corpus.prose import fill
+from kb.corpus.templates import compile_template
+from kb.matching import versions
+from kb.matching.causes import rank_causes
+from kb.matching.clues import Clues
+from kb.matching.signatures import Match
+from kb.report import Report
+from kb.verify.evidence import evidence
+
+HOSTED = ("colab", "kaggle")
+LONGEST_CUE = 80
+
+
+def advise(match: Match, clues: Clues) -> FailureAnswer:
+    failure = match.failure
+    names = {name for message in failure.messages for name in compile_template(message.text).names}
+
+    def worded(text: str) -> str:
+        return fill(text, names, match.values)
+
+    causes = []
+    for ranked in rank_causes(failure, match.values, clues):
+        cause, proof = ranked.cause, evidence(failure, ranked.cause)
+        causes.append(
+            CauseAnswer(
+                id=cause.id,
+                title=cause.title,
+                fix=worded(_fix(cause, clues.report)),
+                status=proof.status,
+                evidence=proof.sentence,
+                check=worded(cause.check or "") or None,
+                cue=ranked.cue and ranked.cue[:LONGEST_CUE],
+                diff=cause.diff,
+                repro=cause.repro,
+                fixed=cause.fixed,
+                verified=proof.verified,
+                sources=cause.sources,
+            )
+        )
+    return FailureAnswer(failure.id, failure.title, match.score, worded(failure.meaning), tuple(causes))
+
+
+def describe(failure: Failure) -> FailureAnswer:
+    """The failure for no reader in particular, as `kb show` and `kb list` give it."""
+    return advise(Match(failure, {}, True, 1.0), Clues(Report()))
+
+
+def _fix(cause: Cause, report: Report) -> str:
+    hosted = report.platform in HOSTED
+    advice = cause.hosted_advice if hosted and cause.hosted_advice else cause.advice
+    newer = {
+        name: first
+        for name, first in cause.fixed_in.items()
+        if not versions.within(report, name, f">={first}")
+    }
+    if python := newer.pop("python", None):
+        advice += f" It does not happen from Python {python} on."
+    if not newer:
+        return advice
+    command = "pip install -U " + " ".join(f'"{name}>={first}"' for name, first in newer.items())
+    lead = "Or upgrade" if cause.diff else "Upgrade"
+    return (
+        f"{advice} {lead}: `%{command}`, then restart the session."
+        if hosted
+        else f"{advice} {lead}: `{command}`."
+    )

@@ -1,0 +1,59 @@
+"""`kb search`."""
+
+import io
+import json
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+import click
+
+from kb import terminal
+from kb.batch import answer_batch
+from kb.cli.inputs import read_question
+from kb.engine import Engine
+from kb.errors import InputError
+from kb.scope import Scope
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("report", nargs=-1, metavar="[TEXT|FILE|URL]")
+@click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
+@click.option("--batch", metavar="FILE", help="Answer JSON Lines of title and body, as JSON, line for line.")
+@click.option(
+    "--repo", "repos", multiple=True, metavar="OWNER/REPO", help="Show only this repository's threads."
+)
+def command(report: tuple[str, ...], as_json: bool, batch: str | None, repos: tuple[str, ...]) -> None:
+    """Answer an error: its cause, its fix and a repro.
+
+    Takes the text itself, a log or notebook file, a GitHub issue's URL, or standard input.
+
+    \b
+    Examples:
+      kb search "RuntimeError: Could not infer dtype of NoneType"
+      python train.py 2>&1 | kb search
+    """
+    scope = Scope(repos=frozenset(repo.lower() for repo in repos) or None)
+    if batch is not None:
+        if report:
+            raise InputError("Give either a report or --batch, not both.")
+        with _open(batch) as file:
+            for answer in answer_batch(Engine(), file, scope):
+                click.echo(json.dumps(answer.to_dict()))
+        return
+    question = read_question(report)
+    answer = Engine().answer(question.text, question.title, replace(scope, exclude=question.thread))
+    if as_json:
+        click.echo(json.dumps(answer.to_dict()))
+    else:
+        terminal.echo(terminal.answer_lines(answer))
+
+
+def _open(name: str) -> io.BufferedReader:
+    try:
+        return (
+            io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer)) if name == "-" else Path(name).open("rb")
+        )
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from None

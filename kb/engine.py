@@ -1,0 +1,124 @@
+"""The one place where an `Answer` is made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kb.advice import advise, describe
+from kb.answer import Answer, FailureAnswer, RootError, Verdict
+from kb.asking import whats_missing
+from kb.corpus.load import load_corpus
+from kb.corpus.model import Failure
+from kb.encoding import query_encoder
+from kb.matching.clues import Clues
+from kb.matching.signatures import Match, SignatureIndex
+from kb.reading import read_report
+from kb.reading.decoding import decode
+from kb.redaction import redact
+from kb.report import Report
+from kb.scope import EVERYTHING, Scope
+
+if TYPE_CHECKING:
+    from kb.matching.likeness import Likeness
+
+MOST_FAILURES = 3
+MOST_PROJECTS = 32
+NO_MODEL = "There is no embedding model here, so only signatures and BM25 were used. `kb index` downloads it."
+
+
+class _Shelf:
+    """A set of failures with the indexes over it."""
+
+    def __init__(self, corpus: Sequence[Failure], project: Sequence[Failure] = ()):
+        self.by_id = {failure.id: failure for failure in (*corpus, *project)}
+        self.project_ids = {failure.id for failure in project}
+        self.signatures = SignatureIndex(self.by_id.values())
+
+    @cached_property
+    def likeness(self) -> "Likeness":
+        from kb.matching.likeness import Likeness
+
+        return Likeness(list(self.by_id.values()), save=not self.project_ids)
+
+
+class Engine:
+    """Made once and kept. It may be used from several threads."""
+
+    def __init__(self) -> None:
+        self.failures = load_corpus()
+        self._corpus = _Shelf(self.failures)
+        self._projects: dict[str, _Shelf] = {}
+
+    def warm_up(self) -> None:
+        """Load the model and the indexes now, so that the first question does not wait for them."""
+        self.answer("the loss does not go down")
+
+    def answer(
+        self, text: str, title: str = "", scope: Scope = EVERYTHING, versions: dict[str, str] | None = None
+    ) -> Answer:
+        """`versions` are known for a fact, and overrule what the text says."""
+        decode(f"{title}\n{text}".encode(errors="replace"))  # refuses what is empty, binary or too large
+        text, title = (part.encode(errors="replace").decode() for part in (text, title))
+        safe_text, safe_title = redact(text), redact(title)
+        report = read_report(safe_text, safe_title)
+        if versions:
+            report = replace(report, versions=report.versions | versions)
+        return replace(
+            self.answer_report(report, scope), leaked_secret=(safe_text, safe_title) != (text, title)
+        )
+
+    def answer_report(self, report: Report, scope: Scope = EVERYTHING) -> Answer:
+        matches, notes = self._match(report, scope)
+        verdict: Verdict = "unknown" if not matches else "known" if matches[0].sure else "possible"
+        clues = Clues(report)
+        return Answer(
+            verdict=verdict,
+            error=RootError(report.error.type, report.error.message) if report.error else None,
+            failures=tuple(advise(match, clues) for match in matches[:MOST_FAILURES]),
+            own_frame=report.own_frame,
+            versions=report.versions,
+            missing=() if verdict == "known" else whats_missing(report),
+            notes=notes,
+        )
+
+    def describe(self, failure_id: str, scope: Scope = EVERYTHING) -> FailureAnswer | None:
+        failure = self._shelf(scope).by_id.get(failure_id)
+        return describe(failure) if failure else None
+
+    def _match(self, report: Report, scope: Scope) -> tuple[list[Match], tuple[str, ...]]:
+        shelf = self._shelf(scope)
+        matches = shelf.signatures.match(report)
+        notes: tuple[str, ...] = ()
+        if not (matches and matches[0].sure):  # the model is loaded only when it could change the answer
+            encoder = query_encoder()
+            notes = () if encoder else (NO_MODEL,)
+            worded = {match.failure.id for match in matches}
+            matches += [
+                match for match in shelf.likeness.match(report, encoder) if match.failure.id not in worded
+            ]
+        matches.sort(
+            key=lambda match: (not match.sure, match.failure.id not in shelf.project_ids, -match.score)
+        )
+        return [match for match in matches if match.failure.id not in scope.muted], notes
+
+    def _shelf(self, scope: Scope) -> _Shelf:
+        if not scope.project_failures:
+            return self._corpus
+        key = repr(scope.project_failures)
+        shelf = self._projects.get(key) or _Shelf(self.failures, scope.project_failures)
+        if len(self._projects) >= MOST_PROJECTS:
+            self._projects.clear()
+        self._projects[key] = shelf
+        return shelf
+
+
+_shared: Engine | None = None
+
+
+def shared_engine() -> Engine:
+    """One engine for all of a program's `kb.search` calls, made anew when a failure file changes."""
+    global _shared
+    if _shared is None or _shared.failures is not load_corpus():
+        _shared = Engine()
+    return _shared

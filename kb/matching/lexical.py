@@ -1,0 +1,62 @@
+"""BM25 over the failures, by SQLite's FTS5 in memory."""
+
+import re
+import sqlite3
+import threading
+from collections.abc import Sequence
+
+from kb.corpus.model import Failure
+from kb.matching.passages import without_placeholders
+
+MOST_TERMS = 80
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_IDEOGRAPH_PAIR = re.compile(r"(?=([\u3040-\u30ff\u4e00-\u9fff]{2}))")
+_FILLER = """
+a about after all also am an and any anyone are as at be been bug but by can could did do does error errors
+fail failed fails fix for from get gets getting got had has have hello help hi how i if in is issue it its
+just me my of on or please problem question run running s so solve some t thank thanks that the then there
+this to tried try trying us use used using was we what when where which while why will with work works would
+you your
+"""
+_STOP_WORDS = frozenset(_FILLER.split())
+
+
+def terms(text: str) -> list[str]:
+    """Words, with identifiers split at their capitals. Chinese has no spaces, so it is cut into pairs."""
+    words = (word.lower() for word in _WORD.findall(text))
+    return [word for word in words if word not in _STOP_WORDS] + _IDEOGRAPH_PAIR.findall(text)
+
+
+class LexicalIndex:
+    def __init__(self, failures: Sequence[Failure]):
+        self._ids = [failure.id for failure in failures]
+        self._lock = threading.Lock()
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        self._db.execute("CREATE VIRTUAL TABLE failures USING fts5(looks, causes, tokenize=porter)")
+        self._db.executemany("INSERT INTO failures VALUES (?, ?)", map(_columns, failures))
+
+    def scores(self, text: str) -> dict[str, float]:
+        query = " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms(text)))[:MOST_TERMS])
+        if not query:
+            return {}
+        with self._lock:
+            rows = self._db.execute(
+                "SELECT rowid, -bm25(failures, 1.0, 0.3) FROM failures WHERE failures MATCH ?", (query,)
+            ).fetchall()
+        return {self._ids[rowid - 1]: score for rowid, score in rows}
+
+
+def _columns(failure: Failure) -> tuple[str, str]:
+    looks = [
+        failure.title,
+        failure.meaning,
+        *failure.symptoms,
+        *(message.text for message in failure.messages),
+    ]
+    causes = [f"{cause.title} {cause.advice}" for cause in failure.causes]
+    return _as_terms(looks), _as_terms(causes)
+
+
+def _as_terms(texts: list[str]) -> str:
+    return " ".join(terms(without_placeholders(" ".join(texts))))

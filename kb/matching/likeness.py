@@ -1,0 +1,65 @@
+"""Candidates for a report that holds no known wording: embeddings and BM25, joined.
+
+Likeness alone is right too seldom to be trusted, so nothing here is ever sure.
+"""
+
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from kb.corpus.model import Failure
+from kb.encoding import Encoder
+from kb.matching.lexical import LexicalIndex
+from kb.matching.passages import report_passages
+from kb.matching.signatures import Match
+from kb.report import Report
+
+if TYPE_CHECKING:
+    from kb.matching.semantic import SemanticIndex
+
+BM25_AT_HALF = 12.0  # the BM25 score that counts as half of certainty
+SHARE_OF_MEANING = 0.6
+LEAST_FOR_DESCRIPTION = 0.40
+LEAST_FOR_ERROR = 0.62  # an error that fits no wording is most often another failure
+CEILING = 0.6  # keeps every likeness below a wording that fits
+
+
+class Likeness:
+    def __init__(self, failures: Sequence[Failure], *, save: bool):
+        self._failures = {failure.id: failure for failure in failures}
+        self._lexical = LexicalIndex(failures)
+        self._save = save
+        self._semantic: dict[str, SemanticIndex] = {}
+        self._lock = threading.Lock()
+
+    def match(self, report: Report, encoder: Encoder | None) -> list[Match]:
+        texts = report_passages(report)
+        if not texts:
+            return []
+        scores = {
+            id: bm25 / (bm25 + BM25_AT_HALF) for id, bm25 in self._lexical.scores(" ".join(texts)).items()
+        }
+        if encoder:
+            by_text = self._embedded(encoder).scores(texts)
+            for id in self._failures:
+                cosines = [found.get(id, 0.0) for found in by_text]
+                meaning = (max(cosines) + sum(cosines) / len(cosines)) / 2
+                scores[id] = SHARE_OF_MEANING * meaning + (1 - SHARE_OF_MEANING) * scores.get(id, 0.0)
+        has_error = report.error and not report.error.wrapper
+        least = LEAST_FOR_ERROR if has_error else LEAST_FOR_DESCRIPTION
+        ranked = sorted(scores.items(), key=lambda pair: -pair[1])
+        return [
+            Match(self._failures[id], {}, False, round(CEILING * score, 4))
+            for id, score in ranked
+            if score >= least
+        ]
+
+    def _embedded(self, encoder: Encoder) -> "SemanticIndex":
+        from kb.matching.semantic import SemanticIndex
+
+        with self._lock:
+            if encoder.model not in self._semantic:
+                self._semantic[encoder.model] = SemanticIndex(
+                    self._failures.values(), encoder, save=self._save
+                )
+            return self._semantic[encoder.model]

@@ -1,0 +1,72 @@
+"""The failures' passages as sentence embeddings in FAISS."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import faiss
+import numpy as np
+
+from kb import settings
+from kb.corpus.model import Failure
+from kb.encoding import Encoder
+from kb.files import write_atomically
+from kb.matching.passages import failure_passages
+
+NEIGHBOURS = 150
+
+
+class SemanticIndex:
+    """Vectors are filed under a hash of their text, so only new or changed passages are ever embedded."""
+
+    def __init__(self, failures: Iterable[Failure], encoder: Encoder, *, save: bool = True):
+        self._encoder = encoder
+        self._owners: dict[int, list[str]] = defaultdict(list)
+        texts = {}
+        for failure in failures:
+            for text in failure_passages(failure):
+                texts[_key(text)] = text
+                self._owners[_key(text)].append(failure.id)
+
+        path = settings.home() / "cache" / f"failures-{_key(encoder.model):x}.faiss"
+        self._index = _read(path)
+        stored = set(faiss.vector_to_array(self._index.id_map).tolist()) if self._index else set()
+        new, gone = [key for key in texts if key not in stored], stored - texts.keys()
+        if gone:
+            self._index.remove_ids(np.array(list(gone), dtype=np.int64))
+        if new:
+            vectors = encoder.encode([texts[key] for key in new])
+            self._index = self._index or faiss.IndexIDMap(faiss.IndexFlatIP(vectors.shape[1]))
+            self._index.add_with_ids(vectors, np.array(new, dtype=np.int64))
+        if save and (new or gone):
+            with suppress(OSError):  # a read-only home only makes start-up slower
+                write_atomically(path, faiss.serialize_index(self._index).tobytes())
+        self.passages, self.embedded = len(texts), len(new)
+
+    def scores(self, texts: Sequence[str]) -> list[dict[str, float]]:
+        """For each text, the cosine of each nearby failure's nearest passage."""
+        cosines, keys = self._index.search(self._encoder.encode(texts), NEIGHBOURS)
+        nearest: list[dict[str, float]] = [{} for _ in texts]
+        for found, row, row_keys in zip(nearest, cosines.tolist(), keys.tolist(), strict=True):
+            for cosine, key in zip(row, row_keys, strict=True):
+                for failure_id in self._owners.get(key, ()):
+                    found.setdefault(failure_id, cosine)
+        return nearest
+
+
+def build_index(failures: Iterable[Failure], encoder: Encoder) -> SemanticIndex:
+    return SemanticIndex(failures, encoder)
+
+
+def _key(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7])
+
+
+def _read(path: Path) -> faiss.Index:
+    """None for a missing or damaged file, which is then made again."""
+    try:
+        return faiss.deserialize_index(np.frombuffer(path.read_bytes(), dtype=np.uint8))
+    except (OSError, RuntimeError, MemoryError):
+        return None
