@@ -6,6 +6,8 @@ A thread's id is its repository's id and its number in one integer (see `thread_
 below this number" is then a few ranges of ids, which SQLite, FTS5 and FAISS can each apply as they search.
 """
 
+from kb.threads.database import Database
+
 _FIRST = """
 CREATE TABLE repos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -88,6 +90,9 @@ END;
 CREATE TRIGGER comment_deleted AFTER DELETE ON comments BEGIN
     UPDATE derived SET revision = revision + 1, solved_by = '', fixes = NULL WHERE thread = old.thread;
 END;
+CREATE TRIGGER vector_deleted AFTER DELETE ON vectors BEGIN
+    UPDATE facts SET value = value + 1 WHERE name = 'vectors_deleted';
+END;
 
 -- `terms` is a JSON array of distinct terms.
 CREATE TRIGGER terms_changed AFTER UPDATE OF terms ON derived WHEN old.terms IS NOT new.terms BEGIN
@@ -106,6 +111,7 @@ END;
 
 -- Tells this store's FAISS file from one left behind by another store.
 INSERT INTO facts VALUES ('identity', lower(hex(randomblob(8))));
+INSERT INTO facts VALUES ('vectors_deleted', 0);
 """
 
 MIGRATIONS = (_FIRST,)
@@ -118,3 +124,11 @@ def thread_id(repo_id: int, number: int) -> int:
 def split_id(thread: int) -> tuple[int, int]:
     """The repository's id and the thread's number."""
     return divmod(thread, 1 << 32)
+
+
+def fact(database: Database, name: str) -> str:
+    return str(database.value("SELECT value FROM facts WHERE name = ?", (name,)) or "")
+
+
+def set_fact(database: Database, name: str, value: str) -> None:
+    database.change("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value))

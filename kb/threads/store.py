@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from kb import settings
 from kb.errors import InputError
+from kb.threads import STORE_NAME
 from kb.threads.database import Database
 from kb.threads.model import MAX_NUMBER, Comment, Repository, Thread
 from kb.threads.schema import MIGRATIONS, split_id, thread_id
@@ -34,7 +35,7 @@ _SAVE_COMMENT = _upsert("comments", "thread", "thread, id", _COMMENT_FIELDS)
 
 
 def store_path() -> Path:
-    return settings.home() / "threads.sqlite"
+    return settings.home() / STORE_NAME
 
 
 class Store:

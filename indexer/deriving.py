@@ -1,0 +1,91 @@
+"""Working out what a thread is about and what solved it, and saving that."""
+
+import json
+from dataclasses import asdict, dataclass
+
+from indexer.fixes.finding import find_outcome
+from kb.corpus.load import load_corpus
+from kb.matching.signatures import SignatureIndex
+from kb.reading import read_report
+from kb.threads.distilling import distil
+from kb.threads.fingerprints import fingerprint, headline, project_frame
+from kb.threads.model import Thread
+from kb.threads.store import Store
+
+Columns = dict[str, str | None]  # of the table `derived`
+
+
+@dataclass(frozen=True)
+class Task:
+    key: int
+    revision: int
+    thread: Thread
+    versions: dict[str, str]  # those that are out of date, as they will be
+
+
+def load_tasks(store: Store, keys: list[int], versions: dict[str, str]) -> list[Task]:
+    tasks = []
+    with store.database.transaction(write=False):
+        for key, revision, *stored in store.database.rows(
+            f"SELECT thread, revision, {', '.join(versions)} FROM derived "
+            "WHERE thread IN (SELECT value FROM json_each(?))",
+            (json.dumps(keys),),
+        ):
+            due = {
+                column: new for (column, new), old in zip(versions.items(), stored, strict=True) if new != old
+            }
+            if due and (thread := store.thread_by_id(key)):
+                tasks.append(Task(key, revision, thread, due))
+    return tasks
+
+
+def derive(tasks: list[Task]) -> list[Columns]:
+    """Touches no store, so it may run in another process."""
+    signatures = SignatureIndex(load_corpus())
+    found = []
+    for task in tasks:
+        columns: Columns = dict(task.versions)
+        if task.versions.keys() & {"read_by", "tagged_by"}:
+            columns |= _read(task.thread, signatures)
+        if "solved_by" in task.versions:
+            columns |= _solve(task.thread)
+        found.append(columns)
+    return found
+
+
+def save_derived(store: Store, tasks: list[Task], found: list[Columns]) -> None:
+    """A thread that was edited meanwhile is left waiting."""
+    database = store.database
+    with store.transaction():
+        for task, columns in zip(tasks, found, strict=True):
+            rows = database.rows("SELECT revision, summary FROM derived WHERE thread = ?", (task.key,))
+            if not rows or rows[0][0] != task.revision:
+                continue
+            if columns.get("summary", rows[0][1]) != rows[0][1]:
+                columns["embedded_by"] = ""
+                database.change("DELETE FROM vectors WHERE thread = ?", (task.key,))
+            database.change(
+                f"UPDATE derived SET {', '.join(f'{name} = ?' for name in columns)} WHERE thread = ?",
+                (*(text and text.encode(errors="replace").decode() for text in columns.values()), task.key),
+            )
+
+
+def _read(thread: Thread, signatures: SignatureIndex) -> Columns:
+    report = read_report(thread.body, thread.title)
+    distilled = distil(report)
+    return {
+        "summary": distilled.summary,
+        "terms": json.dumps(list(distilled.terms), ensure_ascii=False, separators=(",", ":")),
+        "error": headline(report.error) if report.error else None,
+        "fingerprint": fingerprint(report.error),
+        "frame": project_frame(report, thread.repo),
+        "failure": next((match.failure.id for match in signatures.match(report) if match.sure), None),
+    }
+
+
+def _solve(thread: Thread) -> Columns:
+    outcome = find_outcome(thread)
+    return {
+        "fixes": json.dumps([asdict(fix) for fix in outcome.fixes.values()]) if outcome.fixes else None,
+        "duplicate_of": "{}#{}".format(*outcome.duplicate_of) if outcome.duplicate_of else None,
+    }

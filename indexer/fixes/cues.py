@@ -1,0 +1,175 @@
+"""What one comment's words do: tell a fix, offer one, confirm one, or say that one failed."""
+
+import re
+from dataclasses import dataclass
+
+from indexer.fixes.speech import Speech
+
+
+def _any(*patterns: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(patterns)})")
+
+
+_CHANGE = (
+    r"(?:(?:re|un)?install|up(?:grad|dat)|downgrad|switch|chang|replac|remov|delet|add|set|us|pass|disabl|enabl"
+    r"|mov|renam|(?:re)?buil[dt]|(?:re)?compil|pin|revert|roll|comment|modif[yi]|convert|cast|call|wrap|specif[yi]"
+    r"|restart|reduc|increas|lower|export|import|put|(?:re)?run|clear|edit|turn|pull|appl[yi]|defin)"
+)
+_DID_CHANGE = rf"{_CHANGE}(?:[a-z]?(?:ed|ing))\b"
+_DO_CHANGE = rf"{_CHANGE}e?\b"
+_IT = r"(?:it|this|that|(?:the|this|my|that) (?:\w+ )?(?:issue|problem|error|bug))"
+
+# "Fixed in #12", "the patch was merged"
+_SHIPPED = _any(
+    r"(?:fixed|resolved|solved|addressed|closed|patched|corrected|implemented|merged|landed) "
+    r"(?:\w+ ){0,2}(?:in|by|via|with|on|through|since|as of) (?:the |a |this |our )?"
+    r"(?:\S*[#/]\S|\[|`?v?\d+\.\d|`?[0-9a-f]{7,40}\b|`?(?:master|main|nightl|latest|next|new|recent|pr\b|pull|commit"
+    r"|version|release|dev)|\S+ v?\d+\.\d)",
+    r"(?:fix|pr|patch|pull request)\b.{0,60}\b(?:merged|landed|released|pushed|next (?:version|release))",
+    r"(?:pushed|merged|committed|released|made) (?:a |the |some )?(?:\w+ )?(?:fix|patch|changes)",
+    r"(?:(?:has|have)(?: \w+)? been|'s been|was|is(?: now| already)?|should(?: \w+)? be|now|already|i(?:'ve| have)?(?: just)?) "
+    r"(?:fixed|resolved)\b",
+    r"^(?:@\S+ )*(?:fixed|resolved)\b",
+    r"(?:works?|available) in the next (?:version|release)",
+    r"(?:\d{2,7}|pr) (?:should |will |has )?(?:fix|resolve|solve|address)",
+)
+# "I solved it by ...", "... did the trick"
+_TOLD = _any(
+    rf"(?:fixed|solved|resolved|fix|solve|resolve|(?:work|got|get)(?:ed)? around|overcame) (?:{_IT} )?"
+    r"(?:\w+ )?(?:by|with|after|using|through|via)\b",
+    r"(?:the|a|my|one|quick|temporary|simple|easy|possible|another) (?:\w+ )?(?:solution|fix|work[- ]?around)"
+    r"(?: \w+){0,4} ?(?:is|was|would be|:|\])",
+    r"(?:as a|for a) (?:\w+ )?(?:work[- ]?around|fix)",
+    r"^\W*(?:solution|work[- ]?around|fix|solved)\W*(?::|$)",
+    rf"to (?:fix|solve|resolve|avoid|work around) {_IT}, ",
+    r"turn(?:s|ed) out",
+)
+_SUCCESS = _any(
+    r"(?:it|this|that|which|everything|all|and|now|code) (?:\w+ )?(?:work(?:s|ed)|helped|helps)\b",
+    r"work(?:s|ed|ing)(?: \w+)? (?:for me|now|again|fine|well|great|perfectly|like a charm|as expected)",
+    r"(?:it'?s|it is|is|seems?)(?: now)? (?:working|ok|fine)\b",
+    rf"(?:solve|fixe|resolve)[sd] (?:{_IT}|mine)\b",
+    r"(?:problem|issue|error|bug) (?:is |was |has been )?(?:now )?(?:solved|resolved|fixed|gone)",
+    r"did the (?:trick|job)|(?:goes|went) away|disappear(?:s|ed)\b|saved my|can confirm (?:the fix|this fix)",
+    r"\w*(?:解决了|已解决|可以了)",
+)
+_ACTION = _any(
+    _DID_CHANGE,
+    r"(?:with|after|on) (?:\S+ )?v?\d+\.\d",
+    rf"(?:if|when|once|after) (?:i|you) (?:\w+ )?{_DO_CHANGE}",
+)
+_ADVICE = _any(
+    rf"you(?:'ll| will| may| might| just| probably| also)* (?:can|could|should|need to|have to|must|want to)"
+    rf"(?: \w+)? (?:{_DO_CHANGE}|try|do\b|make|get\b|save|load|create|write)",
+    rf"(?:try|tried to|recommend|suggest|consider|how about)(?: to| you)? (?:{_DID_CHANGE}|{_DO_CHANGE}|with\b|this|the |v?\d+\.\d)",
+    rf"(?:^|[,:] ?|please |just |simply |then |so |^\d\W+|^@\S+ )(?!run\b|set up|import\b){_DO_CHANGE} ",
+    r"make sure|you need|should (?:be using|use|work|do it)|(?:use|using) .{1,60} instead",
+    r"(?:pip3?|conda|apt(?:-get)?|brew|uv pip) (?:un)?install",
+)
+_REASON = _any(
+    r"(?:this|that|it)(?:'s| is| was| happens)(?: \w+)? (?:because|due to|caused by|expected|intended)",
+    r"the (?:\w+ )?(?:problem|issue|reason|cause|error|bug|culprit) (?:here )?(?:is|was|comes from|lies)",
+    r"(?:you(?:'re| are)|you) (?:missing|forgot|using|passing|don'?t have)|i forgot|my (?:mistake|bad|fault)",
+    r"(?:is not|isn'?t|not yet|no longer|doesn'?t|does not|don'?t|only) support|was (?:removed|renamed|added|deprecated)",
+)
+_FAILED = _any(
+    r"(?:doesn'?t|does not|didn'?t|did not|won'?t|not|never|hasn'?t|isn'?t|nothing|none of \w+) (?:\w+ ){0,2}"
+    r"(?:work|help|fix|solv|resolv)",
+    r"still (?:\w+ )?(?:get|got|see|hav|fail|happen|occur|exist|persist|the same|an issue|broken|there|unresolved|facing"
+    r"|crash|doesn|not|can'?t)",
+    r"no luck|to no avail|(?:error|problem|issue) (?:persists|remains)|but .{0,40}same (?:error|problem|issue)",
+)
+_ASKS_FOR_DETAILS = _any(
+    r"(?:provide|share|post|paste|attach|give|send|fill|tell|show)\b.{0,40}"
+    r"(?:code|script|snippet|example|details|log|info|output|steps|version|template|trace)",
+    r"reproduc|re-?open|stack ?overflow|mailing list|caffe-users|forum|issue template|label",
+    r"(?:send|open|submit|create|make|file)(?: \w+)? (?:a |an )?(?:new )?(?:pr|pull request|issue)\b",
+)
+_PROMISE = _any(
+    r"(?:i|we)(?:'ll| will| can| could| should| plan to| might|'m going to)\b", r"let'?s\b|let me\b"
+)
+_UNSURE = _any(
+    r"(?:if|whether|once|until|when|hope|wish|wonder\w*) .{0,40}(?:fixed|solved|resolved|merged|works)"
+)
+_QUESTION = re.compile(r"\?\W*$|^(?:@\S+ )*(?:how|why|any|did|has|have you|is there|does|what)\b(?! about)")
+_ME_TOO = _any(
+    r"same (?:issue|problem|error|here|question|bug)|me too|any (?:updates?|news|progress|solution)"
+)
+_THANKS = _any(r"thank|thx\b|awesome|perfect\b|you(?:'re| are) right|that was it|\w*(?:谢谢|感谢)")
+_THANKS_FOR_LESS = _any(
+    r"for (?:the |your )?(?:report|filing|raising|opening|looking|bringing|submitting)|in advance"
+)
+_ROUTINE = _any(
+    r"marked as stale|label bot|(?:lack of|due to|recent|no) (?:in)?activity|are you satisfied with"
+)
+_COMMAND = re.compile(
+    r"^\W{0,3}(?:(?:pip3?|conda|apt(?:-get)?|brew|uv pip) (?:un)?install|export \w+=)", re.M
+)
+
+
+@dataclass(frozen=True)
+class Cues:
+    strength: float = 0.0  # how much it reads like a fix on its own; 0 to about 5
+    key_sentence: str = ""
+    shipped: bool = False  # says that the project itself was mended
+    substantial: bool = False  # says something that a later "that worked" could be about
+    confirms: bool = False
+    thanks: bool = False
+    denies: bool = False
+
+
+def read_cues(speech: Speech) -> Cues:
+    sentences = [(sentence[:600].lower().replace("’", "'"), sentence) for sentence in speech.sentences[:40]]
+    whole = " ".join(lower for lower, _ in sentences)
+    if _ROUTINE.search(whole):
+        return Cues()
+    shows_code = bool(speech.code.strip()) and "Traceback" not in speech.code and "Error:" not in speech.code
+    acted = shows_code or "`" in whole or bool(_ACTION.search(whole))
+    best: dict[str, tuple[float, str]] = {}
+    denies = confirms = False
+    for lower, sentence in sentences:
+        failed = bool(_FAILED.search(lower))
+        denies |= failed
+        for kind, weight in _weigh(lower, failed, acted):
+            confirms |= kind == "success"
+            if weight > best.get(kind, (-1.0, ""))[0]:
+                best[kind] = weight, sentence
+    if _COMMAND.search(speech.code):
+        best.setdefault("advice", (1.5, ""))
+    weights = sorted(best.values(), key=lambda found: -found[0]) or [(0.0, "")]
+    strength = weights[0][0] + 0.4 * sum(weight for weight, _ in weights[1:])
+    me_too = bool(_ME_TOO.search(whole))
+    if strength:
+        strength += 0.5 * shows_code + 0.2 * ("`" in whole)
+    if weights[0][0] < 2.5:
+        strength -= 1.0 * me_too + 0.5 * denies + 0.7 * ("Traceback" in speech.text)
+    only_asks = all(_QUESTION.search(lower) or _ASKS_FOR_DETAILS.search(lower) for lower, _ in sentences)
+    thanks = bool(_THANKS.search(whole)) and not _THANKS_FOR_LESS.search(whole) and "?" not in whole
+    chatter = me_too or only_asks or thanks or confirms or denies or len(whole) < 25
+    return Cues(
+        strength=max(strength, 0.0),
+        key_sentence=weights[0][1],
+        shipped="shipped" in best,
+        substantial=strength > 0 or shows_code or not chatter,
+        confirms=confirms,
+        thanks=thanks and not me_too and not denies,
+        denies=denies and not confirms,
+    )
+
+
+def _weigh(sentence: str, failed: bool, acted: bool) -> list[tuple[str, float]]:
+    """The kinds of cue in one sentence. `acted`: the comment names something that was done."""
+    found = []
+    question = bool(_QUESTION.search(sentence))
+    if not (question or failed or _UNSURE.search(sentence)):
+        if _SHIPPED.search(sentence):
+            found.append(("shipped", 3.0 if re.search(r"\d|master|main|release|version", sentence) else 2.2))
+        if _TOLD.search(sentence):
+            found.append(("told", 3.0))
+        if _SUCCESS.search(sentence):
+            found.append(("success", 2.8 if _ACTION.search(sentence) else 1.7 if acted else 0.0))
+    if _ADVICE.search(sentence) and not (_ASKS_FOR_DETAILS.search(sentence) or _PROMISE.search(sentence)):
+        found.append(("advice", 1.2 if question else 1.7))
+    if not question and _REASON.search(sentence):
+        found.append(("reason", 1.0))
+    return found

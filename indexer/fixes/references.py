@@ -1,0 +1,53 @@
+"""The release, pull request or other issue that a comment points to."""
+
+import re
+
+from indexer.fixes.speech import Speech
+from kb.threads.model import MAX_NUMBER, Thread
+
+_REPO = r"[\w.-]{1,100}/[\w.-]{1,100}"
+_DUPLICATE = re.compile(
+    r"\b(?:dup(?:e|licated?|licates)?|closing in favou?r)\b(?: issue)?(?: of| with| to)?:? (?:issue )?\[?"
+    rf"(?:https?://[^\s/]+/({_REPO})/issues/|({_REPO})?#)(\d{{1,10}})\b",
+    re.I,
+)
+_DOUBT = re.compile(r"\b(?:not|isn't|maybe|might|possibl[ey]|perhaps|unlike)\b", re.I)
+_MENDED = re.compile(r"\b(?:fix|resolv|solv|address|clos|patch|merg|land|releas)", re.I)
+_PLACES = (
+    (re.compile(rf"https?://[^\s/]+/({_REPO})/pull/(\d+)"), "{0}#{1}"),
+    (re.compile(rf"(?<![\w/])({_REPO})?#(\d+)\b"), "{0}#{1}"),
+    (
+        re.compile(
+            r"\b(?:in|with|since|as of|version|release) ([a-zA-Z][\w-]* )?`?(v?\d+(?:\.\d+)+(?:\.?[a-z]+\d+)?)"
+        ),
+        "{0}{1}",
+    ),
+    (re.compile(r"(?:/commits?/|[ (`])((?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7})[0-9a-f]{0,33}\b"), "commit {0}"),
+)
+
+
+def fixed_in(speech: Speech, repo: str) -> str | None:
+    """For a comment that says the project was mended: "#123", "owner/name#123", "v2.1" or a commit."""
+    for sentence in filter(_MENDED.search, speech.sentences):
+        for pattern, form in _PLACES:
+            if found := pattern.search(sentence[:600]):
+                return form.format(*("" if part.lower() == repo else part for part in found.groups("")))
+    return None
+
+
+def duplicate_of(thread: Thread, speeches: list[Speech]) -> tuple[str, int] | None:
+    """The original, where the thread was closed as a duplicate of it."""
+    if thread.state != "closed":
+        return None
+    for speech in reversed(speeches):
+        for sentence in speech.sentences:
+            found = _DUPLICATE.search(sentence)
+            if not found:
+                continue
+            doubted = _DOUBT.search(sentence, 0, found.start()) or sentence.endswith("?")
+            original = (found[1] or found[2] or thread.repo).lower(), int(found[3])
+            if doubted and thread.state_reason != "duplicate":
+                return None
+            if original != (thread.repo, thread.number) and 0 < original[1] <= MAX_NUMBER:
+                return original
+    return None

@@ -1,0 +1,131 @@
+"""Bringing all that is derived from the stored threads up to date. It may be stopped at any point."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+
+import click
+from filelock import FileLock, Timeout
+
+from indexer.deriving import load_tasks, save_derived
+from indexer.devices import bulk_encoder
+from indexer.fixes import FINDER_VERSION
+from indexer.readers import derive_batches, processes_for
+from kb.encoding import Encoder, download_model
+from kb.encoding.model_files import model_is_wanted
+from kb.errors import KbError
+from kb.threads.database import StoreError
+from kb.threads.store import Store, store_path
+from kb.threads.vector_file import recorded_file
+from kb.threads.versions import reading_versions, waiting
+
+Say = Callable[[str], None]
+
+BATCH = 256
+_THREADS_WORTH_A_GPU = 500  # fewer are embedded before torch would have loaded
+
+
+@dataclass(frozen=True)
+class IndexRun:
+    read: int = 0  # threads that were read, tagged or searched for a fix
+    embedded: int = 0
+    wrote_file: bool = False
+
+
+def update_index(say: Say | None = None, encoder: Encoder | None = None, thorough: bool = False) -> IndexRun:
+    """Does only what is due. `say` gets one-line notices; `thorough` reads the whole FAISS file for damage.
+
+    With no encoder given, this downloads the model if need be. If there is none to be had, it says so and
+    does everything but the vectors.
+    """
+    say = say or (lambda line: None)
+    model = encoder.model if encoder else _available_model(say)
+    if not store_path().exists():
+        return IndexRun()
+    with Store() as store, _only_indexer(say):
+        read, embedded = _work_through(store, model, encoder, say)
+        # With no model at hand the file still has to lose what was forgotten.
+        file = recorded_file(store.database)
+        if not (model := model or (file.model if file else None)):
+            return IndexRun(read)
+        from indexer.faiss_file import refresh_file
+
+        return IndexRun(read, embedded, refresh_file(store.database, model, thorough))
+
+
+def _available_model(say: Say) -> str | None:
+    try:
+        return download_model(say=say).identity if model_is_wanted() else None
+    except KbError as error:
+        say(f"No model, so threads are found by their words alone until `kb index` succeeds: {error}")
+        return None
+
+
+def _work_through(store: Store, model: str | None, encoder: Encoder | None, say: Say) -> tuple[int, int]:
+    versions = reading_versions() | {"solved_by": str(FINDER_VERSION)}
+    to_read = waiting(store.database, versions)
+    to_embed = waiting(store.database, {"embedded_by": model}) if model else set()
+    keys = sorted(to_read | to_embed)
+    if not keys:
+        return 0, 0
+
+    @cache
+    def get_encoder() -> Encoder:
+        if encoder:
+            return encoder
+        if len(to_embed) < _THREADS_WORTH_A_GPU:
+            return bulk_encoder("cpu")
+        chosen = bulk_encoder(say=say)
+        say(f"Embedding {len(to_embed):,} threads on {chosen.runs_on}")
+        return chosen
+
+    batches = [keys[start : start + BATCH] for start in range(0, len(keys), BATCH)]
+    derived = derive_batches(
+        (load_tasks(store, batch, versions) for batch in batches), processes_for(len(to_read))
+    )
+    with ExitStack() as stack:
+        advance = stack.enter_context(_progress(len(keys)))
+        stack.callback(derived.close)
+        embedder = None
+        if model:
+            from indexer.embedding import Embedder
+
+            embedder = stack.enter_context(Embedder(store.database, model, get_encoder))
+        for batch, (tasks, found) in zip(batches, derived, strict=True):
+            save_derived(store, tasks, found)
+            if embedder:
+                embedder.embed(batch)
+            advance(len(batch))
+    return len(to_read), embedder.embedded if embedder else 0
+
+
+@contextmanager
+def _only_indexer(say: Say) -> Iterator[None]:
+    """The system frees the lock when its holder dies."""
+    lock = FileLock(store_path().with_name("index.lock"))
+    try:
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            say("Waiting for another process to finish indexing")
+            lock.acquire()
+    except OSError as error:
+        raise StoreError(f"cannot write {lock.lock_file}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[int], None]]:
+    with click.progressbar(
+        length=total,
+        label="Indexing",
+        file=sys.stderr,
+        show_pos=True,
+        hidden=total <= BATCH or not sys.stderr.isatty(),
+    ) as bar:
+        yield bar.update

@@ -1,0 +1,72 @@
+"""The little of a report that is worth searching by. A question and a stored thread get the same treatment."""
+
+import re
+from dataclasses import dataclass
+
+from kb.report import Report
+from kb.threads.fingerprints import headline
+
+DISTILLER_VERSION = 1  # raise it with any change here or in fingerprints.py, so that threads are read again
+
+# Embedding takes time in proportion to length, and more than this finds no more.
+_SUMMARY_WORDS = 26
+_SUMMARY_LENGTH = 260
+_MOST_TERMS = 64
+_PROSE_WEIGHT = 0.5
+
+_TITLE_TAGS = re.compile(
+    r"^\W*(?:\[(?:bug|usage|question|help|feature|misc|issue|error)[\w ]{0,10}\]\W*)+", re.I
+)
+_NOISE = re.compile(
+    r"https?://\S+|(?:[A-Za-z]:\\|(?<![\w.])/)[^\s'\"]{12,}|\b0x[0-9a-f]+|[\[(][\d, ]+[\])]|[`*'\"]"
+)
+_TERM = re.compile(r"[a-z_][a-z0-9_]+|[^\W\x00-\x7f\u3040-\u9fff]{2,}|[\u3040-\u9fff]{2}")
+_STOP_WORDS = frozenset(
+    """about after all also am an and any anyone are as at be because been before bug but by can could did do does
+    for from get gets getting got had has have hello help here hi how if in into is issue it its just like me my of on
+    or our please problem should so some than thank thanks that the their them then there these they this to tried try
+    trying up us use used using ve want was we were what when where which while who why will with would you your
+    """.split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Distilled:
+    summary: str  # what is embedded
+    terms: dict[str, float]  # what is looked up, and how much each counts
+
+
+def distil(report: Report) -> Distilled:
+    title = _TITLE_TAGS.sub("", report.title.strip()[:300])
+    complaint = report.error or next(iter(report.warnings), None)
+    error = headline(complaint) if complaint else ""
+    prose = report.words.removeprefix(report.title.strip())[:1500]
+    if not (title or error or prose.strip()):
+        prose = report.text[:1500]
+    terms = dict.fromkeys(_terms(f"{title} {error if report.error else ''}"), 1.0)
+    rest = [complaint.message[:400] if complaint else "", prose]
+    for term in _terms(" ".join(rest)):
+        terms.setdefault(term, _PROSE_WEIGHT)
+    return Distilled(
+        _summary(title, error if report.error else "", prose), dict(list(terms.items())[:_MOST_TERMS])
+    )
+
+
+def _summary(title: str, error: str, prose: str) -> str:
+    title, error, prose = (" ".join(_NOISE.sub(" ", part).split()) for part in (title, error, prose))
+    if error:
+        repeats = set(_terms(title)) <= set(_terms(error))
+        words = error.split()[: _SUMMARY_WORDS - 6] + ([] if repeats else title.split())
+    else:
+        words = title.split() + prose.split()
+    return " ".join(words[:_SUMMARY_WORDS])[:_SUMMARY_LENGTH]
+
+
+def _terms(text: str) -> list[str]:
+    """Each is one token to FTS5, whatever the text holds."""
+    found = _TERM.findall(re.sub(r"https?://\S+|\b0x\w+", " ", text.lower()))
+    return [_singular(term) for term in found if term not in _STOP_WORDS and len(term) <= 60]
+
+
+def _singular(term: str) -> str:
+    return term[:-1] if len(term) > 3 and term.endswith("s") and not term.endswith("ss") else term

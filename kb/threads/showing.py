@@ -1,0 +1,54 @@
+"""A stored thread as part of an answer."""
+
+import json
+
+from kb.answer import ThreadAnswer, ThreadFix
+from kb.threads.database import Database
+from kb.threads.schema import split_id, thread_id
+from kb.threads.visibility import Visible
+
+_LONGEST_CHAIN_OF_DUPLICATES = 5
+
+
+def show_thread(
+    database: Database, thread: int, visible: Visible, score: float, same_error: bool
+) -> ThreadAnswer:
+    """For a duplicate this is its original, if that is stored and the asker may see it."""
+    chain = [thread]
+    while len(chain) <= _LONGEST_CHAIN_OF_DUPLICATES:
+        original = _original(database, chain[-1], visible)
+        if original is None or original in chain:
+            break
+        chain.append(original)
+    url, title, state, failure = database.rows(
+        "SELECT url, title, state, failure FROM threads JOIN derived ON thread = id WHERE id = ?",
+        (chain[-1],),
+    )[0]
+    fixes = next(filter(None, (stored_fixes(database, link) for link in reversed(chain))), ())
+    repo_id, number = split_id(chain[-1])
+    return ThreadAnswer(
+        url=url,
+        title=title,
+        score=round(score, 3),
+        repo=visible.repos[repo_id],
+        number=number,
+        state=state,
+        fix=fixes[0] if fixes else None,
+        other_fixes=fixes[1:],
+        failure=failure,
+        same_error=same_error,
+    )
+
+
+def stored_fixes(database: Database, thread: int) -> tuple[ThreadFix, ...]:
+    fixes = database.value("SELECT fixes FROM derived WHERE thread = ?", (thread,))
+    return tuple(ThreadFix(**fix) for fix in json.loads(fixes or "[]"))
+
+
+def _original(database: Database, thread: int, visible: Visible) -> int | None:
+    reference = database.value("SELECT duplicate_of FROM derived WHERE thread = ?", (thread,))
+    repo, _, number = (reference or "").partition("#")
+    for repo_id, name in visible.repos.items():
+        if name == repo and (original := thread_id(repo_id, int(number))) in visible:
+            return original if database.value("SELECT 1 FROM derived WHERE thread = ?", (original,)) else None
+    return None
