@@ -1,63 +1,99 @@
-"""`kb verify`"""
+"""`kb verify`: run the repros and their fixes."""
 
-import os
-import shutil
-import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from kb.errors import InputError
+from kb.errors import InputError, KbError
 
 
 @click.command()
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--stack", metavar="NAME", help="current (the default), 2024, 2023, 2022, 2020 or all.")
-@click.option("--python", metavar="PATH", help="Run in this environment, and leave the receipts alone.")
+@click.option("--python", metavar="PATH", help="Run in this environment instead, and change no receipt.")
+@click.option(
+    "--check", is_flag=True, help="Write nothing; also find stale or missing receipts of any stack."
+)
+@click.option("--missing", is_flag=True, help="Run only what has no sound receipt.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, min_open=True),
+    type=click.FloatRange(0, 86_400, min_open=True),
     default=120,
     metavar="SECONDS",
     help="Stop a script after this long (120).",
 )
-def command(ids: tuple[str, ...], stack: str | None, python: str | None, timeout: float) -> None:
-    """Run repros and their fixes, and write the receipts. Exits 1 if any falls short."""
-    from kb.corpus.load import failure_files, read_failure
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the receipts to this folder instead.",
+)
+@click.option(
+    "--merge",
+    type=click.Path(exists=True, path_type=Path),
+    help="Take in receipts that --out made elsewhere.",
+)
+def command(
+    ids: tuple[str, ...],
+    stack: str | None,
+    python: str | None,
+    check: bool,
+    missing: bool,
+    timeout: float,
+    out: Path | None,
+    merge: Path | None,
+) -> None:
+    """Run repros and their fixes, and write their receipts. Exits 1 if any falls short.
+
+    \b
+    Example:
+      kb verify embedding-indices-not-integer --stack all
+    """
+    from kb.corpus.load import failure_files
     from kb.matching.signatures import SignatureIndex
+    from kb.verify import audit, merging, sandbox, selection
     from kb.verify.execution import Limits
     from kb.verify.places import Place
-    from kb.verify.stacks import CURRENT, read_lock, stack_names
-    from kb.verify.verifier import Verifier
-    import logging
-    from kb.corpus.load import load_corpus
+    from kb.verify.verifier import Mode, Verifier
 
-    files = failure_files()
-    for id in ids:
-        if id not in files:
-            raise InputError(f"there is no failure {id!r}")
-    logging.getLogger("kb.corpus.load").disabled = True
-    corpus = {failure.id: failure for failure in load_corpus()}
-    failures, bad = [], 0
-    for id in ids or files:
-        try:
-            failures.append(corpus.get(id) or read_failure(files[id]))
-        except InputError as error:
-            click.echo(f"FAIL {error}")
-            bad += 1
-    wheres = (
-        [Path(python).absolute()] if python else stack_names()[::-1] if stack == "all" else [stack or CURRENT]
+    if stack is not None and python is not None:
+        raise InputError("give --stack or --python, not both")
+    if merge and (ids or stack or python or check or missing or out):
+        raise InputError("--merge runs nothing, and takes no other argument")
+    if python and (check or missing):
+        raise InputError("--check and --missing are about the stacks' receipts, and do not go with --python")
+    if check and out:
+        raise InputError("--check writes nothing, and does not go with --out")
+
+    usable = selection.usable_failures()
+    index = SignatureIndex(usable.values())
+    if merge:
+        remarks = merging.merge(merge, usable, index)
+    else:
+        places = [
+            Place(where, Limits(timeout), click.echo) for where in selection.chosen_places(stack, python)
+        ]
+        failures, unusable = selection.chosen_failures(ids, usable)
+        if sandbox.bubblewrap() is None:
+            click.echo("No working bubblewrap: scripts run as plain processes, with your rights.", err=True)
+        mode: Mode = "check" if check else "try" if python or out else "write"
+        audited = (remark for failure in failures if check for remark in audit.audit(index, failure))
+        orphaned = audit.orphans(failure_files()) if check and not ids else ()
+        ran = Verifier(index, mode, out, only_missing=missing).verify(failures, places)
+        remarks = chain(unusable, orphaned, audited, ran)
+
+    counts: Counter[str] = Counter()
+    try:
+        for remark in remarks:
+            counts[remark.level] += 1
+            click.echo(remark)
+    except OSError as error:
+        if error.filename is None:  # a closed pipe, which click knows
+            raise
+        raise KbError(f"{error.filename}: {error.strerror}") from None
+    click.echo(
+        f"{counts['ok']} ok, {counts['note']} noted, {counts['skip']} not run, {counts['FAIL']} fell short"
     )
-    places = [Place(where, Limits(timeout), click.echo) for where in wheres]
-    counts = Counter({"FAIL": bad})
-    for remark in Verifier(SignatureIndex(corpus.values()), "try" if python else "write").verify(
-        failures, places
-    ):
-        counts[remark.level] += 1
-        click.echo(f"{remark.level:4} {remark.subject} [{remark.stack}] {remark.text}".replace(" [] ", " "))
-        if remark.detail:
-            click.echo(textwrap.indent(remark.detail, "       "))
-    click.echo(f"{counts['ok']} ok, {counts['FAIL']} fell short")
-    raise SystemExit(bool(counts["FAIL"]) + 0)
+    if counts["FAIL"]:
+        raise SystemExit(1)

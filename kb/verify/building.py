@@ -18,8 +18,8 @@ from kb.verify.stacks import lock_digest, read_lock
 MARK = ".knownfail-built"  # written last, and holds the digest of what was asked for
 
 
-class InstallError(KbError):
-    """An installer refused, and the message ends with its last words."""
+class PinError(KbError):
+    """One cause's pins cannot be installed, which is no reason to stop the others."""
 
 
 def stacks_folder() -> Path:
@@ -59,7 +59,7 @@ def install(what: str, *command: str | Path) -> None:
     if done.returncode:
         lines = (done.stderr.strip() or done.stdout.strip() or "no output").splitlines()
         errors = [line for line in lines if "error" in line.lower()]
-        raise InstallError(f"could not install {what}: {(errors or lines)[-1].strip()}")
+        raise KbError(f"could not install {what}: {(errors or lines)[-1].strip()}")
 
 
 def pip_install(what: str, python: Path, *arguments: str | Path) -> None:
@@ -96,5 +96,8 @@ def ensure_overlay(python: Path, python_version: str, pins: tuple[str, ...]) -> 
     target = folder / "site-packages"
     # Wheels only: building from source would run a package's code outside the sandbox.
     arguments = ("--only-binary", ":all:", "--target", target, "--", *pins)
-    build_once(folder, digest, lambda: pip_install(", ".join(pins), python, *arguments))
+    try:
+        build_once(folder, digest, lambda: pip_install(", ".join(pins), python, *arguments))
+    except KbError as error:
+        raise PinError(str(error)) from None
     return target

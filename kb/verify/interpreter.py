@@ -15,7 +15,8 @@ from kb.verify import sandbox
 from kb.verify.execution import Execution, Limits, Raised
 from kb.verify.warming import Layer
 
-RUNNER = Path(__file__).parent / "guest" / "runner.py"
+HERE = Path(__file__).resolve().parent
+START = f"import sys; sys.path[0] = {str(HERE)!r}; from guest.runner import main; del sys.path[0]; main()"
 # Each of these ends in a library's folder, wherever a machine keeps it.
 LIBRARY_FOLDERS = (
     (re.compile(r"(?:[A-Za-z]:)?[/\\][^\s\"'()]*[/\\](?:site|dist)-packages(?=[/\\])"), "/env/site-packages"),
@@ -38,7 +39,7 @@ class Interpreter:
         for name in ("home", "tmp"):
             (self.folder / name).mkdir()
         self.process = subprocess.Popen(
-            [*sandbox.wrapper(self.folder, self.gpu), str(self.python), str(RUNNER), str(self.folder)],
+            [*sandbox.wrapper(self.folder, self.gpu), str(self.python), "-c", START, str(self.folder)],
             cwd=self.folder,
             env=sandbox.environment(self.python, self.folder),
             stdin=subprocess.PIPE,
@@ -103,14 +104,16 @@ class Interpreter:
         seconds: float | None = None,
     ) -> Execution:
         """Forks the script from an interpreter that holds `layers`, or starts it in a process of its own."""
-        environment = {"PYTHONPATH": str(overlay)} if overlay else {}
+        environment = (
+            {"PYTHONPATH": os.pathsep.join([str(overlay), *sandbox.python_path()])} if overlay else {}
+        )
         if gpu:
             environment["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
         fresh = fresh or bool(environment) or not hasattr(os, "fork")
         if not fresh:
             self.warm(layers)
         seconds = min(seconds or self.limits.seconds, self.limits.seconds)
-        job = {"script": script, "fresh": fresh, "environment": environment}
+        job = {"start": START, "script": script, "fresh": fresh, "environment": environment}
         reply = self.ask(run={**job, "seconds": seconds, "memory": self.limits.memory})
         if "code" not in reply:
             self.close()
@@ -136,7 +139,7 @@ class Interpreter:
 
     def scrub(self, text: str) -> str:
         """Takes this machine's folders out of a script's output."""
-        text = text.replace(str(self.folder), "").replace(str(RUNNER.parent), "/kb")
+        text = text.replace(str(self.folder), "").replace(str(HERE), "/kb")
         for pattern, replacement in LIBRARY_FOLDERS:
             text = pattern.sub(replacement, text)
         prefix = self.python.parent.parent

@@ -9,7 +9,7 @@ from pathlib import Path
 from kb.corpus.model import Cause, Failure
 from kb.verify import sandbox
 from kb.verify.building import ensure_overlay, ensure_stack
-from kb.verify.execution import Limits, Raised
+from kb.verify.execution import Limits
 from kb.verify.honesty import imported_names
 from kb.verify.interpreter import Interpreter
 from kb.verify.judging import Finding, Trial
@@ -23,10 +23,6 @@ PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platfor
 DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml"}
 
 
-def role_in_stack(cause: Cause, stack: str) -> Role | None:
-    return role_in(cause, with_pins(cause, read_lock(stack).versions))
-
-
 def versions_that_matter(cause: Cause, versions: Mapping[str, str]) -> dict[str, str]:
     modules = {name.partition(".")[0] for name in imported_names(ast.parse(cause.repro or "")).values()}
     names = {DISTRIBUTIONS.get(module, module.replace("_", "-")) for module in modules}
@@ -34,6 +30,10 @@ def versions_that_matter(cause: Cause, versions: Mapping[str, str]) -> dict[str,
         names.add("torch")
     names |= {"python", *cause.applies, *cause.fixed_in, *with_pins(cause, {})}
     return {name: version for name, version in sorted(with_pins(cause, versions).items()) if name in names}
+
+
+def device_of(cause: Cause) -> str:
+    return "cuda" if "cuda" in cause.needs else "cpu"  # any other script has the GPU hidden from it
 
 
 class Place:
@@ -68,6 +68,10 @@ class Place:
     def role(self, cause: Cause) -> Role | None:
         return role_in(cause, with_pins(cause, self.versions))
 
+    def key(self, cause: Cause) -> tuple[str, str, str, str]:
+        """The key of the cause's receipt from here."""
+        return cause.id, self.name, PLATFORM, device_of(cause)
+
     def trial(self, failure: Failure, cause: Cause) -> Trial:
         overlay = None
         if cause.pins:
@@ -78,7 +82,7 @@ class Place:
 
     def receipt(self, failure: Failure, cause: Cause, found: Finding) -> Receipt:
         versions = versions_that_matter(cause, self.versions)
-        error: Raised | None = found.error
+        error = found.error
         errors = found.execution.errors if found.execution and found.wording else ()
         return Receipt(
             cause=cause.id,
@@ -86,7 +90,7 @@ class Place:
             hash=receipt_hash(cause, self.name, versions),
             outcome=found.outcome,
             versions=versions,
-            device="cuda" if "cuda" in cause.needs else "cpu",
+            device=device_of(cause),
             platform=PLATFORM,
             sandbox="bubblewrap" if sandbox.bubblewrap() else "none",
             type=error.type if error else None,

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-from kb.corpus.load import BUILT_IN
+from kb.corpus import load
 from kb.corpus.model import Cause, Failure
 from kb.errors import InputError
 from kb.files import write_atomically
@@ -67,7 +67,7 @@ def is_fresh(receipt: Receipt, failure: Failure) -> bool:
 
 
 def is_shipped(failure: Failure) -> bool:
-    return not failure.path or BUILT_IN in Path(failure.path).parents
+    return not failure.path or load.BUILT_IN in Path(failure.path).parents
 
 
 def receipts_file(failure: Failure) -> Path:
@@ -111,8 +111,10 @@ def fresh_receipts(failure: Failure, cause: Cause) -> list[Receipt]:
     return [receipt for receipt in receipts if receipt.cause == cause.id and is_fresh(receipt, failure)]
 
 
-def update_receipts(path: Path, change: Callable[[list[Receipt]], Iterable[Receipt]]) -> None:
-    """Of two receipts with one key, the later stands. A damaged file is replaced, and an empty one removed."""
+def update_receipts(
+    path: Path, new: Iterable[Receipt], keep: Callable[[Receipt], bool] | None = None
+) -> None:
+    """A new receipt replaces the one with its key. A damaged file is replaced, and an empty one removed."""
     from filelock import FileLock
     from platformdirs import user_cache_path
 
@@ -124,7 +126,7 @@ def update_receipts(path: Path, change: Callable[[list[Receipt]], Iterable[Recei
             raise
         except InputError:
             before = []
-        after = {receipt.key: receipt for receipt in change(before)}
+        after = {receipt.key: receipt for receipt in (*filter(keep, before), *new)}
         lines = [
             json.dumps({name: value for name, value in asdict(receipt).items() if value not in (None, ())})
             for _, receipt in sorted(after.items())

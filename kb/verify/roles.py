@@ -5,9 +5,10 @@ from typing import Literal
 
 from kb.corpus.model import Cause
 from kb.verify.receipts import Receipt
-from kb.verify.stacks import split_pin
+from kb.verify.stacks import read_lock, split_pin
 
 Role = Literal["fail", "pass"]
+SHOWN = ("reproduced", "fails")  # the outcomes in which the repro failed as described
 
 
 def is_version_fix(cause: Cause) -> bool:
@@ -36,6 +37,10 @@ def role_in(cause: Cause, versions: Mapping[str, str]) -> Role | None:
         return "fail"
     stands_alone = is_version_fix(cause) and not cause.pins and not cause.fixed_in
     return "pass" if stands_alone and cause.applies.keys() <= versions.keys() else None
+
+
+def role_in_stack(cause: Cause, stack: str) -> Role | None:
+    return role_in(cause, with_pins(cause, read_lock(stack).versions))
 
 
 def proof(cause: Cause, fresh: Sequence[Receipt]) -> tuple[list[Receipt], list[Receipt]]:

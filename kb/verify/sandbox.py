@@ -36,6 +36,10 @@ def wrapper(folder: Path, gpu: bool) -> list[str]:
     return [program, *ISOLATION, *bound, "--bind", str(folder), str(folder), "--chdir", str(folder)]
 
 
+def python_path() -> list[str]:
+    return [] if bubblewrap() else [str(Path(__file__).resolve().parent / "guest" / "offline")]
+
+
 def environment(python: Path, folder: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
@@ -44,6 +48,8 @@ def environment(python: Path, folder: Path) -> dict[str, str]:
         # Thread pools do not survive a fork, and tiny scripts have no use for them.
         **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1"),
         "PATH": os.pathsep.join([str(python.parent), os.defpath]),
+        "PYTHONPATH": os.pathsep.join(python_path()),
+        "PYTHONDONTWRITEBYTECODE": "1",
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",

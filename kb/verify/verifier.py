@@ -1,55 +1,53 @@
 """One run of `kb verify`: every chosen cause in every chosen place, and what fell short."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from kb.corpus.model import Cause, Failure
 from kb.matching.signatures import SignatureIndex
-from kb.verify.building import InstallError, is_built
+from kb.verify.audit import fault_in, objection_to_proof, stacks_left
+from kb.verify.building import PinError, is_built
 from kb.verify.evidence import needs_in_words
 from kb.verify.honesty import objection_on_sight
 from kb.verify.judging import Finding, Trial
 from kb.verify.minimality import removable
-from kb.verify.places import Place, role_in_stack
+from kb.verify.places import Place
 from kb.verify.recall import objection_to_receipt, objection_to_search
 from kb.verify.receipts import Receipt, fresh_receipts, is_fresh, receipts_file, update_receipts
-from kb.verify.roles import Role, is_version_fix, proof
+from kb.verify.remarks import Remark
+from kb.verify.roles import SHOWN, Role, proof, role_in, role_in_stack
 from kb.verify.stacks import CURRENT, OWN, stack_names
 from kb.verify.warming import layers_for
 
-Mode = Literal["write", "check", "try"]  # with receipts: write them, compare with them, or leave them alone
-SHOWN = ("reproduced", "fails")
+# What a run does with the failures' own receipts: writes them, compares with them, or leaves them alone.
+Mode = Literal["write", "check", "try"]
 
 
-@dataclass(frozen=True)
-class Remark:
-    level: Literal["ok", "note", "skip", "FAIL"]
-    subject: str
-    stack: str
-    text: str
-    detail: str = ""
-
-
+@dataclass
 class Verifier:
-    def __init__(self, index: SignatureIndex, mode: Mode, out: Path | None = None):
-        self.index, self.mode, self.out = index, mode, out
-        self.made: dict[tuple[str, str], list[Receipt]] = {}
-        self.neighbours: dict[str, Place] = {}
+    index: SignatureIndex
+    mode: Mode
+    out: Path | None = None  # where else to write receipts
+    only_missing: bool = False
+    made: dict[tuple[str, str], list[Receipt]] = field(default_factory=dict)
+    neighbours: dict[str, Place] = field(default_factory=dict)
 
     def verify(self, failures: Sequence[Failure], places: Sequence[Place]) -> Iterator[Remark]:
         """`places` come newest first, so that a cause is first reproduced where its minimality is checked."""
         runnable = []
         for failure in failures:
-            self.save(failure, [])
+            honest = []
             for cause in failure.causes:
                 if cause.repro is None:
                     yield Remark("skip", f"{failure.id}/{cause.id}", "", f"not run: {cause.not_run}")
                 elif objection := objection_on_sight(cause):
                     yield Remark("FAIL", f"{failure.id}/{cause.id}", "", objection)
                 else:
-                    runnable.append((failure, cause))
+                    honest.append(cause)
+            self.drop_stale(failure, honest)
+            runnable += [(failure, cause) for cause in honest]
         runnable.sort(key=lambda pair: layers_for(pair[1].repro or "", pair[1].fixed or ""))
         try:
             for place in places:
@@ -59,7 +57,7 @@ class Verifier:
         finally:
             for place in (*places, *self.neighbours.values()):
                 place.close()
-        if places[0].name != OWN:
+        if self.mode != "check" and places[0].name != OWN:
             for failure, cause in runnable:
                 yield from self.conclude(failure, cause)
 
@@ -67,115 +65,128 @@ class Verifier:
         receipts = (*fresh_receipts(failure, cause), *self.made.get((failure.id, cause.id), ()))
         return list({receipt.key: receipt for receipt in receipts}.values())
 
-    def save(self, failure: Failure, made: list[Receipt]) -> None:
-        """Adds these to the failure's receipts, and drops the stale."""
-        if self.out or self.mode == "write":
-            path = self.out / f"{failure.id}.json" if self.out else receipts_file(failure)
-            update_receipts(path, lambda old: [*(each for each in old if is_fresh(each, failure)), *made])
+    def drop_stale(self, failure: Failure, honest: Sequence[Cause]) -> None:
+        def stands(receipt: Receipt) -> bool:
+            causes = (cause for cause in honest if cause.id == receipt.cause)
+            return is_fresh(receipt, failure) and any(role_in(cause, receipt.versions) for cause in causes)
+
+        if self.mode == "write":
+            update_receipts(receipts_file(failure), [], keep=stands)
+
+    def save(self, failure: Failure, receipt: Receipt) -> None:
+        self.made.setdefault((failure.id, receipt.cause), []).append(receipt)
+        if self.out:
+            update_receipts(
+                self.out / f"{failure.id}.json", [receipt], keep=lambda old: is_fresh(old, failure)
+            )
+        if self.mode == "write":
+            update_receipts(receipts_file(failure), [receipt])
 
     def verify_cause(self, failure: Failure, cause: Cause, place: Place) -> Iterator[Remark]:
-        subject = f"{failure.id}/{cause.id}"
-        role = place.role(cause)
-        if role is None or (lacking := place.lacks(cause)):
-            why = "does not apply" if role is None else f"not run: {needs_in_words(lacking)}"
-            yield Remark("skip", subject, place.name, why)
+        subject, role = f"{failure.id}/{cause.id}", place.role(cause)
+        if role is None:
+            if place.name == OWN:  # a stack's versions are known, so there it goes without saying
+                yield Remark("skip", subject, place.name, "does not apply to these versions")
             return
-        place.interpreter  # noqa: B018 - a stack that cannot be built ends the run, unlike a pin
+        if lacking := place.lacks(cause):
+            yield Remark("skip", subject, place.name, f"not run: {needs_in_words(lacking)}")
+            return
+        key = place.key(cause)
+        earlier = next((each for each in fresh_receipts(failure, cause) if each.key == key), None)
+        if self.only_missing and earlier and self.is_settled(failure, cause, earlier):
+            return
         try:
             trial = place.trial(failure, cause)
-            found = trial.judge(role)
-        except InstallError as error:
-            yield Remark("FAIL", subject, place.name, f"{error} (leave such a stack out with `applies`)")
+        except PinError as error:
+            yield Remark("FAIL", subject, place.name, f"{error} (`applies` can leave this stack out)")
             return
+        found = trial.judge(role)
         receipt = place.receipt(failure, cause, found)
-        earlier = next((each for each in fresh_receipts(failure, cause) if each.key == receipt.key), None)
-        remark = _remark(subject, place.name, cause, role, found)
         objections = []
         if role == "fail" and found.outcome in SHOWN:
-            objections.append(self.objection_to_search(trial, found, receipt))
             minimal, objection = self.minimality(trial, found, place, earlier)
             receipt = replace(receipt, minimal=minimal)
-            objections.append(objection)
-        if self.mode == "check" and earlier and earlier.outcome != receipt.outcome:
+            objections = [self.objection_to_search(trial, found, receipt), objection]
+        remark = _remark(subject, place.name, cause, role, found)
+        if self.mode == "check" and earlier and earlier.outcome != receipt.outcome and remark.level != "FAIL":
             objections.append(f"its receipt says {earlier.outcome}, but now it is {receipt.outcome}")
-        self.made.setdefault((failure.id, cause.id), []).append(receipt)
-        self.save(failure, [receipt])
+        self.save(failure, receipt)
         failed = [Remark("FAIL", subject, place.name, objection) for objection in objections if objection]
         yield from failed if failed and remark.level == "ok" else [remark, *failed]
+
+    def is_settled(self, failure: Failure, cause: Cause, receipt: Receipt) -> bool:
+        owes_minimality = receipt.outcome in SHOWN and not self.checked_in_newer(
+            failure, cause, receipt.stack
+        )
+        if owes_minimality and receipt.minimal != (not cause.not_minimal):
+            return False
+        return fault_in(self.index, failure, receipt) is None
 
     def objection_to_search(self, trial: Trial, found: Finding, receipt: Receipt) -> str | None:
         if not (found.wording and found.execution):
             return None
+        failure, cause = trial.failure, trial.cause
         output = f"{found.execution.stdout}\n{found.execution.stderr}"
-        if objection := objection_to_search(
-            self.index, trial.failure, trial.cause, output, found.wording.weak
-        ):
+        if objection := objection_to_search(self.index, failure, cause, output, found.wording.weak):
             return f"reproduced, but a search for its output {objection}"
-        objection = objection_to_receipt(self.index, trial.failure, trial.cause, receipt)
+        objection = objection_to_receipt(self.index, failure, cause, receipt)
         return objection and f"reproduced, but {objection}"
+
+    def checked_in_newer(self, failure: Failure, cause: Cause, stack: str) -> bool:
+        checked = (each for each in self.known(failure, cause) if each.minimal is not None)
+        return any(each.stack > stack and each.stack != OWN for each in checked)
 
     def minimality(
         self, trial: Trial, found: Finding, place: Place, earlier: Receipt | None
     ) -> tuple[bool | None, str | None]:
         """Whether the repro is minimal (None where it is not checked in this place), and any objection."""
-        failure, cause = trial.failure, trial.cause
-        known = self.known(failure, cause)
-        stacks = stack_names()
-        if place.name != OWN and any(
-            each.outcome in SHOWN and each.minimal is not None and each.stack in stacks
-            for each in known
-            if each.stack > place.name
-        ):
+        cause = trial.cause
+        if self.checked_in_newer(trial.failure, cause, place.name):
             return None, None
-        statement, cured = None, None
-        minimal = earlier.minimal if earlier and self.mode == "write" else None
-        if minimal is None or minimal == bool(cause.not_minimal):
-            if found.outcome == "fails" and (cured := self.curing_trial(trial, place)) is None:
-                return earlier.minimal if earlier else None, None
-            statement = removable(trial, found, cured)
-            minimal = statement is None
-        if minimal and cause.not_minimal:
-            return minimal, "reproduced, but `not_minimal` is stale: no statement can be removed"
-        if not minimal and not cause.not_minimal:
-            return minimal, f"reproduced, but not minimal: it does as well without `{statement}`"
-        return minimal, None
+        if self.mode == "write" and earlier and earlier.minimal == (not cause.not_minimal):
+            return earlier.minimal, None
+        cured = self.curing_trial(trial, place) if found.outcome == "fails" else None
+        if found.outcome == "fails" and cured is None:
+            return None, None
+        statement = removable(trial, found, cured)
+        if statement is None and cause.not_minimal:
+            return True, "reproduced, but `not_minimal` is stale: no statement can be removed"
+        if statement and not cause.not_minimal:
+            return False, f"reproduced, but not minimal: it does as well without `{statement}`"
+        return statement is None, None
 
     def curing_trial(self, trial: Trial, place: Place) -> Trial | None:
-        """Where a version fix should pass, among the stacks that are to hand."""
+        """Where a version fix should pass, among the stacks that are built."""
+        if place.name == OWN or self.mode == "check":
+            return None
         seen = {each.stack: each.outcome for each in self.known(trial.failure, trial.cause)}
-        for name in reversed(stack_names() if place.name != OWN else []):
+        for name in reversed(stack_names()):
             expected = role_in_stack(trial.cause, name) == "pass" and seen.get(name, "passes") == "passes"
-            if expected and self.mode == "write" and is_built(name):
+            if expected and is_built(name):
                 neighbour = self.neighbours.setdefault(name, Place(name, place.limits, place.say))
-                return neighbour.trial(trial.failure, trial.cause)
+                cured = neighbour.trial(trial.failure, trial.cause)
+                # Where the whole script does not pass, no shorter one would, and all would look minimal.
+                if name in seen or cured.judge("pass").outcome == "passes":
+                    return cured
         return None
 
     def conclude(self, failure: Failure, cause: Cause) -> Iterator[Remark]:
-        known = self.known(failure, cause)
-        if cause.needs or proof(cause, known)[0]:
-            return
-        tried = {receipt.stack for receipt in known}
-        left = [name for name in stack_names() if role_in_stack(cause, name) and name not in tried]
-        subject = f"{failure.id}/{cause.id}"
-        if left:
-            yield Remark("note", subject, "", f"not verified yet; it has not run in {', '.join(left)}")
-        elif is_version_fix(cause) and any(receipt.outcome == "fails" for receipt in known):
-            yield Remark(
-                "FAIL", subject, "", "not verified: it passes in no stack past `fixed_in` or `applies`"
-            )
-        else:
-            yield Remark("FAIL", subject, "", "not verified: it reproduces in no stack that it applies to")
+        known, subject = self.known(failure, cause), f"{failure.id}/{cause.id}"
+        if objection := objection_to_proof(cause, known):
+            yield Remark("FAIL", subject, "", objection)
+        elif not proof(cause, known)[0] and (left := stacks_left(cause, known)):
+            yield Remark("note", subject, "", f"not verified yet: it has not run in {', '.join(left)}")
 
 
 def _remark(subject: str, stack: str, cause: Cause, role: Role, found: Finding) -> Remark:
-    first_line = str(found.error).partition("\n")[0][:160] if found.error else ""
     if role == "pass" and found.outcome == "passes":
         return Remark("ok", subject, stack, "the unchanged repro passes, as it should here")
     if role == "fail" and found.outcome in SHOWN:
-        return Remark("ok", subject, stack, f"{found.outcome}: {first_line}")
-    still_fails = role == "pass" and found.outcome == "fails"
-    strict = stack in (CURRENT, OWN) and not (cause.pins and stack == CURRENT)
-    if strict or still_fails or found.outcome in ("rejected", "stopped"):
+        first_line = str(found.error).partition("\n")[0]
+        return Remark("ok", subject, stack, f"{found.outcome}: {first_line[:160]}")
+    # A script is written for today's releases; what else an old stack makes of it is only recorded.
+    strict = stack == OWN or (stack == CURRENT and not cause.pins)
+    if strict or found.outcome in ("fails", "rejected", "stopped"):
         reason = found.reason + (
             ", though `fixed_in` or `applies` says it should pass" if role == "pass" else ""
         )

@@ -56,7 +56,7 @@ def _swallowers(tree: ast.AST) -> int:
 def objection_to_fix(
     repro: str, fixed: str, failing_lines: list[int], finished: frozenset[int]
 ) -> str | None:
-    """`failing_lines` are the repro's own in its traceback; `finished`, the fixed script's that ran to an end."""
+    """`failing_lines` are the repro's own in its traceback; `finished` comes from the fixed script's run."""
     before, after = ast.parse(repro), ast.parse(fixed)
     if _swallowers(after) > _swallowers(before):
         return "it swallows the error"

@@ -1,0 +1,98 @@
+"""Running one script as `__main__`, and noting what it did."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import dis
+import json
+import os
+import sys
+import traceback
+import types
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+
+class Watch(ast.NodeTransformer):
+    """Makes top-level code report each statement it finishes and each owner of an attribute it sets.
+
+    Functions and classes are left alone, because compilers read their bytecode. A trace function would be
+    simpler, but slows every library call.
+    """
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)):
+            return node
+        self.generic_visit(node)
+        if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            node.value = self.call("__kb_owner__", node, node.value, ast.Constant(node.attr))
+        if isinstance(node, ast.stmt) and getattr(node, "module", None) != "__future__":
+            done = ast.Expr(self.call("__kb_done__", node, ast.Constant(node.lineno)))
+            return [node, ast.copy_location(done, node)]
+        return node
+
+    @staticmethod
+    def call(name: str, near: ast.AST, *arguments: ast.expr) -> ast.Call:
+        return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), list(arguments), []), near)
+
+
+def describe(error: BaseException | None) -> Iterator[dict[str, Any]]:
+    """The error, then those that it came from."""
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        last = error.__traceback__
+        while last is not None and last.tb_next is not None:
+            last = last.tb_next
+        opcode = last.tb_frame.f_code.co_code[last.tb_lasti] if last else 0
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
+        yield {
+            "type": type(error).__name__,
+            "message": str(error)[:8000],
+            "frames": [list(frame) for frame in frames[:40] + frames[40:][-160:]],
+            "by_raise": dis.opname[opcode] == "RAISE_VARARGS",
+        }
+        error = error.__cause__ or error.__context__
+
+
+def execute(folder: Path) -> int:
+    """Runs the script as `python script.py` would, notes what happened in a file, and gives its exit code."""
+    script, process = folder / "work" / "script.py", os.getpid()
+    finished: set[int] = set()
+    changed: set[str] = set()
+
+    def note_owner(owner: Any, name: str) -> Any:
+        if issubclass(type(owner), types.ModuleType):
+            changed.add(f"{owner.__name__}.{name}")
+        elif issubclass(type(owner), type):
+            changed.add(f"{owner.__module__}.{owner.__name__}.{name}")
+        return owner
+
+    main = types.ModuleType("__main__")
+    vars(main).update(__file__=str(script), __builtins__=builtins)
+    vars(builtins).update(__kb_done__=finished.add, __kb_owner__=note_owner)
+    sys.modules["__kb_runner__"] = sys.modules["__main__"]
+    sys.modules["__main__"] = main
+    sys.modules.pop("__mp_main__", None)
+    if "multiprocessing" in sys.modules:
+        sys.modules["__mp_main__"] = main
+    sys.argv = [str(script)]
+    sys.path.insert(0, str(script.parent))
+    code, errors = 0, []
+    try:
+        tree = ast.fix_missing_locations(Watch().visit(ast.parse(script.read_bytes(), str(script))))
+        exec(compile(tree, str(script), "exec", dont_inherit=True), vars(main))
+    except SystemExit as stop:
+        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        if not isinstance(stop.code, (int, type(None))):
+            print(stop.code, file=sys.stderr)
+    except BaseException as error:
+        code, errors = 1, list(describe(error))
+        below_runner = error.__traceback__.tb_next if error.__traceback__ else None
+        traceback.print_exception(type(error), error, below_runner)
+    if os.getpid() == process:  # not a fork of the script's that ran on to the end
+        result = {"errors": errors, "finished": sorted(finished), "changed": sorted(changed)}
+        (folder / "result.json").write_text(json.dumps(result))
+    return code
