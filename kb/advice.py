@@ -1,9 +1,12 @@
 """A failure put into words for one reader: their values, their versions, where they are."""
 
+from dataclasses import replace
+
 from kb.answer import CauseAnswer, FailureAnswer
 from kb.corpus.model import Cause, Failure
 from kb.corpus.prose import fill
 from kb.corpus.templates import compile_template
+from kb.history.explanation import Explanation
 from kb.matching import versions
 from kb.matching.causes import rank_causes
 from kb.matching.clues import Clues
@@ -47,6 +50,15 @@ def advise(match: Match, clues: Clues) -> FailureAnswer:
 def describe(failure: Failure) -> FailureAnswer:
     """The failure for no reader in particular, as `kb show` and `kb list` give it."""
     return advise(Match(failure, {}, True, 1.0), Clues(Report()))
+
+
+def with_releases(failure: FailureAnswer, explanation: Explanation) -> FailureAnswer:
+    """Add what the libraries' releases say: as the first cause of its own failure, or as facts beside another."""
+    if failure.id == explanation.failure_id and explanation.cause:
+        others = (cause for cause in failure.causes if cause.id != explanation.cause.id)
+        facts = tuple(fact for fact in explanation.facts if fact not in explanation.cause.fix)
+        return replace(failure, causes=(explanation.cause, *others), facts=facts)
+    return replace(failure, facts=explanation.facts)
 
 
 def _fix(cause: Cause, report: Report) -> str:

@@ -1,16 +1,19 @@
 """The one place where an `Answer` is made."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kb.advice import advise, describe
-from kb.answer import Answer, FailureAnswer, RootError, Verdict
+from kb.advice import advise, describe, with_releases
+from kb.answer import Answer, FailureAnswer, RootError, ThreadAnswer, Verdict
 from kb.asking import whats_missing
 from kb.corpus.load import load_corpus
 from kb.corpus.model import Failure
 from kb.encoding import query_encoder
+from kb.errors import KbError
+from kb.history.explain import Explanation, explain, implied_versions
 from kb.matching.clues import Clues
 from kb.matching.signatures import Match, SignatureIndex
 from kb.reading import read_report
@@ -18,6 +21,7 @@ from kb.reading.decoding import decode
 from kb.redaction import redact
 from kb.report import Report
 from kb.scope import EVERYTHING, Scope
+from kb.threads.finder import ThreadFinder
 
 if TYPE_CHECKING:
     from kb.matching.likeness import Likeness
@@ -25,6 +29,11 @@ if TYPE_CHECKING:
 MOST_FAILURES = 3
 MOST_PROJECTS = 32
 NO_MODEL = "There is no embedding model here, so only signatures and BM25 were used. `kb index` downloads it."
+NO_THREADS = "The stored threads could not be read, so none is shown."
+# Scores by sureness. Sure: below every curated wording that is sure. Unsure: above every other candidate.
+FROM_RELEASES = {True: 0.8, False: 0.76}
+
+log = logging.getLogger(__name__)
 
 
 class _Shelf:
@@ -49,6 +58,7 @@ class Engine:
         self.failures = load_corpus()
         self._corpus = _Shelf(self.failures)
         self._projects: dict[str, _Shelf] = {}
+        self._threads = ThreadFinder(query_encoder)
 
     def warm_up(self) -> None:
         """Load the model and the indexes now, so that the first question does not wait for them."""
@@ -69,13 +79,26 @@ class Engine:
         )
 
     def answer_report(self, report: Report, scope: Scope = EVERYTHING) -> Answer:
-        matches, notes = self._match(report, scope)
+        report = replace(report, implied_versions=report.implied_versions | implied_versions(report))
+        explanation = explain(report)
+        matches, notes = self._match(report, explanation, scope)
         verdict: Verdict = "unknown" if not matches else "known" if matches[0].sure else "possible"
         clues = Clues(report)
+        failures = [advise(match, clues) for match in matches[:MOST_FAILURES]]
+        if explanation and failures:
+            failures[0] = with_releases(failures[0], explanation)
+        threads: tuple[ThreadAnswer, ...] = ()
+        if verdict == "known" or not scope.only_known:
+            try:
+                threads = self._threads.related(report, failures[0].id if verdict == "known" else None, scope)
+            except KbError as error:  # a store that cannot be read must not cost the curated answer
+                log.warning("%s", error)  # it may name a path, which a bot must not post
+                notes += (NO_THREADS,)
         return Answer(
             verdict=verdict,
             error=RootError(report.error.type, report.error.message) if report.error else None,
-            failures=tuple(advise(match, clues) for match in matches[:MOST_FAILURES]),
+            failures=tuple(failures),
+            threads=threads,
             own_frame=report.own_frame,
             versions=report.versions,
             missing=() if verdict == "known" else whats_missing(report),
@@ -86,21 +109,26 @@ class Engine:
         failure = self._shelf(scope).by_id.get(failure_id)
         return describe(failure) if failure else None
 
-    def _match(self, report: Report, scope: Scope) -> tuple[list[Match], tuple[str, ...]]:
+    def _match(
+        self, report: Report, explanation: Explanation | None, scope: Scope
+    ) -> tuple[list[Match], tuple[str, ...]]:
         shelf = self._shelf(scope)
         matches = shelf.signatures.match(report)
+        if explanation and (failure := shelf.by_id.get(explanation.failure_id)):
+            values = next((match.values for match in matches if match.failure is failure), {})
+            matches.append(Match(failure, values, explanation.sure, FROM_RELEASES[explanation.sure]))
         notes: tuple[str, ...] = ()
-        if not (matches and matches[0].sure):  # the model is loaded only when it could change the answer
+        # The model is loaded only when it could change the answer.
+        if not (scope.only_known or any(match.sure for match in matches)):
             encoder = query_encoder()
             notes = () if encoder else (NO_MODEL,)
-            worded = {match.failure.id for match in matches}
-            matches += [
-                match for match in shelf.likeness.match(report, encoder) if match.failure.id not in worded
-            ]
-        matches.sort(
-            key=lambda match: (not match.sure, match.failure.id not in shelf.project_ids, -match.score)
-        )
-        return [match for match in matches if match.failure.id not in scope.muted], notes
+            matches += shelf.likeness.match(report, encoder)
+        matches.sort(key=lambda m: (not m.sure, m.failure.id not in shelf.project_ids, -m.score))
+        best: dict[str, Match] = {}
+        for match in matches:
+            if match.failure.id not in scope.muted:
+                best.setdefault(match.failure.id, match)
+        return list(best.values()), notes
 
     def _shelf(self, scope: Scope) -> _Shelf:
         if not scope.project_failures:

@@ -18,6 +18,7 @@ class Scope:
     before: int | None = None  # only threads with a lower number, to replay the past
     muted: frozenset[str] = frozenset()  # failure ids
     project_failures: tuple[Failure, ...] = ()  # a project's own, which rank first
+    only_known: bool = False  # the asker will use no other verdict, so do not look for candidates
 
 
 EVERYTHING = Scope()

@@ -24,7 +24,10 @@ from kb.scope import Scope
 @click.option(
     "--repo", "repos", multiple=True, metavar="OWNER/REPO", help="Show only this repository's threads."
 )
-def command(report: tuple[str, ...], as_json: bool, batch: str | None, repos: tuple[str, ...]) -> None:
+@click.option("--only-known", is_flag=True, help="Print nothing unless the verdict is `known`.")
+def command(
+    report: tuple[str, ...], as_json: bool, batch: str | None, repos: tuple[str, ...], only_known: bool
+) -> None:
     """Answer an error: its cause, its fix and a repro.
 
     Takes the text itself, a log or notebook file, a GitHub issue's URL, or standard input.
@@ -34,16 +37,20 @@ def command(report: tuple[str, ...], as_json: bool, batch: str | None, repos: tu
       kb search "RuntimeError: Could not infer dtype of NoneType"
       python train.py 2>&1 | kb search
     """
-    scope = Scope(repos=frozenset(repo.lower() for repo in repos) or None)
+    scope = Scope(repos=frozenset(repo.lower() for repo in repos) or None, only_known=only_known)
     if batch is not None:
-        if report:
-            raise InputError("Give either a report or --batch, not both.")
+        if report or only_known:
+            raise InputError(
+                "--batch answers every line of its file, and takes no report and no --only-known."
+            )
         with _open(batch) as file:
             for answer in answer_batch(Engine(), file, scope):
                 click.echo(json.dumps(answer.to_dict()))
         return
     question = read_question(report)
     answer = Engine().answer(question.text, question.title, replace(scope, exclude=question.thread))
+    if only_known and answer.verdict != "known":
+        return
     if as_json:
         click.echo(json.dumps(answer.to_dict()))
     else:

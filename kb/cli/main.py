@@ -13,6 +13,7 @@ BUILT_IN = {
     "show": "kb.cli.show:command",
     "list": "kb.cli.listing:command",
     "run": "kb.cli.run:command",
+    "notebook": "kb.cli.notebook:command",
     "api": "kb.cli.api:command",
     "verify": "kb.cli.verify:command",
     "status": "kb.cli.status:command",

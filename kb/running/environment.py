@@ -1,0 +1,49 @@
+"""The package versions of the environment that a command ran in, which is not `kb`'s own."""
+
+import re
+import shutil
+import subprocess
+from importlib.metadata import distributions
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+_PYTHON = re.compile(r"(?:python|pypy)[\d.]*(?:\.exe)?", re.IGNORECASE)
+_PACKAGE_FOLDER = re.compile(r'File "([^"\n]*[/\\](?:site|dist)-packages)[/\\]')
+_PROBE = r"import sys; print('\n'.join(['%d.%d.%d' % sys.version_info[:3]] + sys.path[1:]))"
+
+
+def installed_versions(program: str, output: str) -> dict[str, str]:
+    """Asks the command's interpreter. Behind a shell script or `uv run`, the traceback's paths show it."""
+    python, *folders = _ask(_interpreter(program)) or ["", *dict.fromkeys(_PACKAGE_FOLDER.findall(output))]
+    versions = {"python": python} if python else {}
+    for found in distributions(path=folders):
+        if (name := found.metadata["Name"]) and found.version:
+            versions.setdefault(canonicalize_name(name), found.version.partition("+")[0])
+    return versions
+
+
+def _interpreter(program: str) -> str | None:
+    """The program if it is a Python, or the one on its first line, as for `torchrun` and `pytest`."""
+    path = shutil.which(program)
+    if path is None or _PYTHON.fullmatch(Path(path).name):
+        return path
+    try:
+        with Path(path).open("rb") as file:
+            first_line = file.readline(500).decode(errors="replace")
+    except OSError:
+        return None
+    words = first_line[2:].split() if first_line.startswith("#!") else []
+    return next((shutil.which(word) for word in words if _PYTHON.fullmatch(Path(word).name)), None)
+
+
+def _ask(python: str | None) -> list[str]:
+    if python is None:
+        return []
+    try:
+        probe = subprocess.run(
+            [python, "-c", _PROBE], stdin=subprocess.DEVNULL, capture_output=True, timeout=10, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return probe.stdout.decode(errors="replace").splitlines()

@@ -1,0 +1,42 @@
+"""The answer for a command that failed, if there is one worth printing."""
+
+import re
+from pathlib import Path
+
+from kb.answer import Answer
+from kb.engine import Engine
+from kb.errors import InputError
+from kb.reading.decoding import decode
+from kb.running.environment import installed_versions
+
+KILLED = (-9, 137)  # by SIGKILL, seen directly or through a shell
+STOPPED_ON_PURPOSE = {code for n in (1, 2, 13, 15) for code in (-n, 128 + n)}  # SIGHUP, INT, PIPE and TERM
+OUT_OF_MEMORY = "process-killed-oom"
+COUNTED = "The kernel killed a process for lack of memory while this command ran."
+NOT_COUNTED = "No kill for memory was recorded, so a person or a scheduler may have sent the SIGKILL."
+
+
+def memory_kills(counters: Path = Path("/proc/vmstat")) -> int:
+    """How many processes Linux has killed for memory, in any control group. 0 where it does not say."""
+    try:
+        count = re.search(r"^oom_kill (\d+)", counters.read_text(), re.MULTILINE)
+    except OSError:
+        return 0
+    return int(count[1]) if count else 0
+
+
+def answer_for(program: str, code: int, output: bytes, *, killed_for_memory: bool) -> Answer | None:
+    if code == 0 or code in STOPPED_ON_PURPOSE:
+        return None
+    engine = Engine()
+    if code in KILLED and (failure := engine.describe(OUT_OF_MEMORY)):
+        if killed_for_memory:
+            return Answer("known", failures=(failure,), notes=(COUNTED,))
+        return Answer("possible", failures=(failure,), notes=(NOT_COUNTED,))
+    try:
+        text = decode(output)
+    except InputError:
+        return None
+    answer = engine.answer(text, versions=installed_versions(program, text))
+    # Ordinary output is no description of a failure, so likeness to one means nothing.
+    return answer if answer.error else None

@@ -1,0 +1,62 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kb.corpus.parse import Draft, parse_failure
+from kb.errors import InputError
+
+GUIDE = Path(__file__).parents[3] / "docs" / "writing-a-failure.md"
+EXAMPLE = re.search(r"````markdown\n(.*?)````", GUIDE.read_text(), re.DOTALL)[1]
+
+
+def test_the_guides_example_is_a_failure():
+    (cause,) = parse_failure(EXAMPLE, "example").causes
+    assert cause.repro == "import torch\n\nids = torch.Tensor([2, 5, 3])\ntorch.nn.Embedding(6, 2)(ids)\n"
+    assert cause.fixed == cause.repro.replace("Tensor", "tensor")
+    assert cause.cues == {"dtype": ("Float",), "text": ("torch.Tensor(",)}
+    assert cause.check.startswith("`ids.dtype`")
+    assert "Check" not in cause.advice
+
+
+def test_as_windows_saves_it():
+    saved = "\ufeff" + EXAMPLE.replace("\n", "\r\n")
+    assert parse_failure(saved, "example") == parse_failure(EXAMPLE, "example")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("---\ntitle", "title", "front matter"),
+        ("symptoms:", "symptom:", "symptom: Extra inputs"),
+        ("    cues:", "    fixed_in: {torch: 4.50}\n    cues:", "quote it"),
+        ("    cues:", "    applies: {torch: old}\n    cues:", "applies.torch"),
+        ("    cues:", "    pins: ['--index-url=x']\n    cues:", "pins"),
+        ("{dtype: Float", "{kind: Float", "cue `kind`"),
+        ("## float-constructor:", "## other:", "has no `## float-constructor"),
+        (" import torch", "import torch", "must start with a space"),
+        ("title: ", "title: [", "not valid YAML"),
+        ("symptoms:", "a: &a [x]\nb: *a\nsymptoms:", "aliases"),
+        ("symptoms:", f"a: {'[' * 5000}\nsymptoms:", "nesting"),
+        ("messages:", "messages:\n  - '{anything}'", "has no words"),
+    ],
+)
+def test_a_mistake_is_named_with_its_file(old, new, complaint):
+    with pytest.raises(InputError, match=f"^team/x.md: .*{re.escape(complaint)}"):
+        parse_failure(EXAMPLE.replace(old, new, 1), "x", "team/x.md")
+
+
+@pytest.mark.parametrize("text", [EXAMPLE.replace("title:", "draft: true\ntitle:"), EXAMPLE.split("## ")[0]])
+def test_an_unfinished_file_is_a_draft(text):
+    with pytest.raises(Draft):
+        parse_failure(text, "x")
+
+
+@given(st.integers(0, len(EXAMPLE)), st.integers(0, 30), st.text("-:[]{}\"'\n `#!&*1", max_size=6))
+def test_any_edit_gives_a_failure_or_a_one_line_error(at, cut, typed):
+    try:
+        assert parse_failure(EXAMPLE[:at] + typed + EXAMPLE[at + cut :], "x").causes
+    except InputError as error:
+        assert "\n" not in str(error)

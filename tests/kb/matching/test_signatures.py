@@ -1,0 +1,67 @@
+import pytest
+
+from kb.corpus.model import Failure, Message
+from kb.matching.signatures import SignatureIndex
+from kb.reading import read_report
+
+WORDS = "the widget has no more sprockets"
+
+
+def matched(text, **messages):
+    failures = [Failure(id, id, "", (message,), (), ()) for id, message in messages.items()]
+    return [(match.failure.id, match.sure) for match in SignatureIndex(failures).match(read_report(text))]
+
+
+def traceback(error, path="train.py", code="step()"):
+    return f'Traceback (most recent call last):\n  File "{path}", line 3, in main\n    {code}\n{error}\n'
+
+
+@pytest.mark.parametrize(
+    ("guard", "fits", "does_not"),
+    [
+        ({"type": "ValueError"}, f"ValueError: {WORDS}", f"TypeError: {WORDS}"),
+        ({"context": ("amp",)}, f"With AMP on:\nValueError: {WORDS}", f"An example:\nValueError: {WORDS}"),
+        ({"unless": ("keras",)}, f"ValueError: {WORDS}", f"In keras:\nValueError: {WORDS}"),
+        (
+            {"frames": ("logits",)},
+            traceback(f"ValueError: {WORDS}", code="out.logits"),
+            "My logits are fine.\n" + traceback(f"ValueError: {WORDS}"),
+        ),
+    ],
+)
+def test_guards(guard, fits, does_not):
+    assert matched(fits, a=Message(WORDS, **guard)) == [("a", True)]
+    assert ("a", True) not in matched(does_not, a=Message(WORDS, **guard))
+
+
+def test_where_takes_whole_values():
+    wording = Message("unexpected keyword argument '{name}'", where={"name": ("gpus", "auto_*")})
+    for name, expected in {"gpus": 1, "auto_lr": 1, "num_gpus": 0}.items():
+        assert len(matched(f"TypeError: got an unexpected keyword argument '{name}'", a=wording)) == expected
+
+
+def test_the_more_particular_failure_comes_first_and_a_weak_one_is_not_sure():
+    found = matched(
+        f"With bert:\nValueError: {WORDS}",
+        weak=Message(WORDS, weak=True),
+        general=Message(WORDS),
+        particular=Message(WORDS, context=("bert",)),
+    )
+    assert found == [("particular", True), ("general", True), ("weak", False)]
+
+
+def test_a_short_wording_must_begin_the_message():
+    wording = Message("'shape'", type="KeyError")
+    assert matched("KeyError: 'shape'", a=wording) == [("a", True)]
+    assert matched("KeyError: 'the layer has no shape'", a=wording) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"lib.py:3: UserWarning: {WORDS}\n" + traceback("KeyError: 'path'"),
+        traceback("KeyError: 'path'", code=f"log('{WORDS}', names['path'])"),
+    ],
+)
+def test_words_beside_another_error_settle_nothing(text):
+    assert ("a", True) not in matched(text, a=Message(WORDS))
