@@ -33,7 +33,8 @@ def evidence(failure: Failure, cause: Cause) -> Evidence:
     package = _leading_package(cause, shown)
     shown.sort(key=lambda receipt: _release(receipt, package))
     devices = " and ".join(sorted({receipt.device.upper() for receipt in shown}))
-    sentence = f"Reproduced on {_span(package, shown, fresh)} ({devices})"
+    machine = ", ".join([devices, *(NEEDS.get(need, need) for need in cause.needs if need != "cuda")])
+    sentence = f"Reproduced on {_span(package, shown, fresh)} ({machine})"
     if cured and all(package in receipt.versions for receipt in cured):
         script = "the same script" if is_version_fix(cause) else "the unchanged repro"
         sentence += f"; {script} passes on {_span(package, cured, fresh)}"

@@ -57,7 +57,9 @@ def _objections(script: str, cause: Cause) -> Iterator[str]:
     imported = imported_names(tree)
     prints_its_failure = cause.run.expect in ("warning", "exit")
     for node in ast.walk(tree):
-        name = _dotted(node, imported)
+        name = _dotted(node, imported) or (
+            "sys.exit" if getattr(node, "id", "") in ("exit", "SystemExit") else ""
+        )
         if MOCKS.match(name) or (isinstance(node, ast.Import) and MOCKS.match(node.names[0].name)):
             yield "it uses a mock"
         elif name == "sys.modules":

@@ -1,0 +1,33 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["od"], "there is no failure 'od': did you mean odd?"),
+        (["--stack", "1999"], "choose from 2020, 2022, current or all"),
+        (["--python", "/no/such/python"], "not a program"),
+        (["--python", "python3", "--stack", "current"], "not both"),
+        (["--python", "python3", "--check"], "do not go with --python"),
+        (["--check", "--out", "somewhere"], "does not go with --out"),
+        (["odd", "--merge", "."], "takes no other argument"),
+    ],
+)
+def test_bad_arguments_get_one_line(corpus, sound, arguments, said):
+    corpus.add(sound)
+    result = corpus.verify(*arguments)
+    assert (result.code, result.output.count("\n"), said in result.output) == (2, 1, True)
+
+
+def test_a_program_that_is_not_python_is_named(corpus, sound):
+    corpus.add(sound)
+    result = corpus.verify("--python", "false")
+    assert (result.code, "did not start as Python 3.7 or later" in result.output) == (1, True)
+
+
+def test_a_broken_file_falls_short_only_when_it_is_asked_for(corpus, sound):
+    corpus.add(sound).with_name("broken.md").write_text("no front matter")
+    result = corpus.verify("odd")
+    assert (result.code, "broken" in result.output) == (0, False)
+    result = corpus.verify()
+    assert (result.code, "FAIL broken" in result.output, "ok   odd/one" in result.output) == (1, True, True)
