@@ -25,7 +25,7 @@ _TOKENS = (
 )
 # Secrets with no shape of their own, told by what stands before them. Only the group is masked.
 _LABELLED = (
-    r"://[^\s/:@]{0,200}+:([^\s/@]{1,300}+)@",
+    r"://[^\s/:@]{0,200}+:([^\s/\"?]{1,300})@",
     r"hooks\.slack\.com/services/([\w/]{20,})",
     r"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d{1,25}/([\w-]{30,})",
     r"(?i:bearer) {1,3}((?=[\w.~+/-]{0,200}\d)[\w.~+/-]{16,}=*)",

@@ -1,12 +1,12 @@
 """Turning whatever was pasted into a `Report`."""
 
-from kb.reading import phrases, prose, roots
+from kb.reading import phrases, prose, reflow, roots
 from kb.reading.escapes import FENCE, plain_text
 from kb.reading.line import Line
 from kb.reading.lines import clean_lines
 from kb.reading.notebooks import notebook_as_text
 from kb.reading.platforms import platform_of
-from kb.reading.tracebacks import Findings, read_tracebacks
+from kb.reading.tracebacks import Sighting, read_tracebacks
 from kb.reading.versions import implied_versions, stated_versions
 from kb.report import Report
 
@@ -21,9 +21,14 @@ def read_report(text: str, title: str = "") -> Report:
     text = text.removeprefix("\ufeff")
     text = notebook_as_text(text) or text
     title = " ".join(plain_text(title[:_LONGEST_TITLE]).replace(FENCE, "`").split())
-    lines, title_lines = clean_lines(prose.without_comments(text)), clean_lines(title)
-    errors = roots.choose(_findings(lines, title_lines, title), title or _heading(lines))
+    lines = clean_lines(prose.without_comments(text))
+    findings = read_tracebacks(lines)
+    findings.sightings += phrases.logged(lines) + _sightings_in_title(title)
     kept = prose.without_boilerplate(lines)
+    if not roots.has_a_stated_root(findings.sightings):
+        guess = phrases.guessed(kept, title, findings.cut_off)
+        findings.sightings += [guess] if guess else []
+    errors = roots.choose(findings, title or _heading(lines))
     words = prose.own_words(title, kept)
     printed = "\n".join([title, *(line.text for line in lines)])
     return Report(
@@ -43,16 +48,12 @@ def read_report(text: str, title: str = "") -> Report:
     )
 
 
-def _findings(lines: list[Line], title_lines: list[Line], title: str) -> Findings:
-    findings = read_tracebacks(lines)
-    in_title = read_tracebacks(title_lines).sightings + phrases.logged(title_lines)
-    for sighting in in_title:
+def _sightings_in_title(title: str) -> list[Sighting]:
+    lines = reflow.unflattened(Line(title))
+    sightings = read_tracebacks(lines).sightings + phrases.logged(lines)
+    for sighting in sightings:
         sighting.position = -1
-    is_stated = roots.has_a_stated_root(findings.sightings + in_title)
-    findings.sightings += phrases.logged(lines) + in_title
-    if not is_stated and (guess := phrases.guessed(lines, title)):
-        findings.sightings.append(guess)
-    return findings
+    return sightings
 
 
 def _heading(lines: list[Line]) -> str:

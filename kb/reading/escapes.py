@@ -1,6 +1,5 @@
 """Undoing what terminals, JSON loggers, editors and Markdown did to the characters."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -30,11 +29,11 @@ _MESSAGE_KEYS = {
 }
 
 # The escape character itself is often lost, spelled out or replaced on the way.
-_COLOUR = re.compile(
+_COLOUR = (
     r"\x1b(?:\[[0-9;?]{0,40}[A-Za-z]|\][^\x07\x1b\n]{0,500}(?:\x07|\x1b\\)|\(B)"
     r"|(?:\\(?:u001[bB]|x1[bB]|033|e)|#033|\^\[|[␛←\ufffd])\[[0-9;]{0,40}[mKA]"
 )
-_BARE_COLOUR = re.compile(r"\[\d{1,3}(?:;\d{1,3}){0,10}m(?![s\]]\])")
+_BARE_COLOUR = r"\[\d{1,3}(?:;\d{1,3}){0,10}m(?!s?\]|\d\d?s)"
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffd]")
 # Only a line break next to a traceback's own words counts: `torch\nn` is a Windows path.
 _ESCAPED_BREAK = (
@@ -51,7 +50,9 @@ def plain_text(text: str) -> str:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if '{"' in text or "\\n" in text:
         text = "\n".join(map(_unpacked, text.split("\n")))
-    text = _CONTROL.sub("", _BARE_COLOUR.sub("", _COLOUR.sub("", text)))
+    if "\x1b" in text or re.search(r"\[[\d;]*+[mKA]", text):
+        text = re.sub(_BARE_COLOUR, "", re.sub(_COLOUR, "", text))
+    text = _CONTROL.sub("", text)
     if not text.isascii():
         text = _replaced(text, _CHARACTERS)
     if "&" in text:
@@ -59,14 +60,13 @@ def plain_text(text: str) -> str:
     if "](" in text:
         text = re.sub(_EDITOR_LINK, r"\1", text)
     if 'name": "' in text or "Exception Type:" in text:
-        text = re.sub(_FIELDS, lambda match: f"\n{match[1]}: " + match[2].removesuffix('",'), text)
+        text = re.sub(_FIELDS, lambda match: f"\n{match[1]}: " + match[2].removesuffix('",') + "\n", text)
     if "<" in text:
         text = re.sub(r"<br ?/?>", "\n", re.sub(r"</?pre>", FENCE, text))
         text = re.sub(r"</?(?:code|b|i|em|strong|p)>", "", text)
-    if FENCE in text:
-        text = re.sub(
-            r"(?:^|\n) {0,8}```+(?:[\w+-]{0,12} *(?=\n|$))?\n?|```+(?:[a-z]{0,12}\n)?", "\n```\n", text
-        )
+    if FENCE in text:  # each on a line of its own, without its language
+        parts = re.split(r"````*+(?:[a-z+]{0,12} *(?:\n|$))?", text)
+        text = f"\n{FENCE}\n".join(part.rstrip(" ").removesuffix("\n") for part in parts)
     return text
 
 
@@ -80,6 +80,8 @@ def _unpacked(line: str) -> str:
     """A JSON log record's message, or an escaped traceback's lines; any other line as it is."""
     start = line.find('{"')
     if start >= 0 and line.rstrip().endswith("}"):
+        import json
+
         try:
             messages = list(_messages(json.loads(line[start:], strict=False)))
         except (ValueError, RecursionError):
@@ -87,7 +89,7 @@ def _unpacked(line: str) -> str:
         if messages:
             line = line[:start] + "\n".join(messages).replace("\r", "")
     for _ in range(2):  # a log shipper may have escaped it again
-        if "\\n" not in line or not re.search(_ESCAPED_BREAK, _COLOUR.sub("", line)):
+        if "\\n" not in line or not re.search(_ESCAPED_BREAK, re.sub(_COLOUR, "", line)):
             break
         line = _unescaped(line)
     return line
@@ -107,11 +109,11 @@ def _messages(value: object) -> Iterator[str]:
 
 def _unescaped(line: str) -> str:
     line = re.sub(r"""\\n['"], ['"]""", r"\\n", line)  # the list that `format_exception` returns
-    in_json = '\\"' in line
+    in_json = '\\"' in line or '": "' in line
 
     def replace(match: re.Match[str]) -> str:
         if match[1] is None:  # a bare quote is where the JSON string begins or ends
-            return "\n" if in_json else '"'
+            return "\n\n" if in_json else '"'
         return chr(int(match[1][1:], 16)) if len(match[1]) > 1 else _ESCAPES.get(match[1], match[0])
 
     return re.sub(r'\\(u[0-9a-fA-F]{4}|.)|"', replace, line)

@@ -31,12 +31,12 @@ _MAY_BE_TYPELESS = re.compile(
 _TYPELESS = (
     r"Assertion (?:`|failed: |[^\n]{1,200}? failed).*",
     r"what\(\): +(.+)",
-    r"\b(?:CUDA|HIP|cuDNN|NCCL|cuda runtime|Cuda|CUBLAS) [Ee]rror(?::| \(\d| in| at).*",
-    r"\b(?:OMP: )?Error #\d+:.*",
+    r"\b(?:CUDA|HIP|cuDNN|NCCL|cuda runtime|Cuda|CUBLAS) [Ee]rror(?::| \(\d| (?:in|at):? \S+:\d).*",
+    r"\b(?:[A-Z]{1,3}: )?Error #\d+:.*",
     r"Watchdog caught collective.*",
     r"Check failed: .*",
     r"Fatal Python error: .*",
-    r"(?<![\w.-])[\w.-]{1,80}+: error: .*",
+    r"(?<![\w./:-])[\w./:-]{2,300}+(?<=:) (?:fatal )?error: .*",
     r"^\W{0,3}(?:.{0,80}\d+ )?((?:Killed|Segmentation fault|Bus error|Aborted|Illegal instruction|Floating point exception)"
     r"(?: \(core dumped\)|: \d+|(?=\W{0,3}$|  +\S)))",
     r"Segmentation fault \(core dumped\)|Process finished with exit code -?[1-9].*|^(?:free\(\): |double free).*",
@@ -89,7 +89,7 @@ def typeless_headline(line: Line) -> Headline | None:
     if not _MAY_BE_TYPELESS.search(line.text):
         return None
     for pattern in _TYPELESS:
-        if match := re.search(pattern, line.text):
+        if match := re.search(pattern, line.text, re.ASCII):
             group = match.lastindex or 0
             return Headline(None, match[group], line.text[max(match.start() - 300, 0) : match.start()])
     return None
@@ -111,20 +111,17 @@ def _error_type(name: str) -> str | None:
         meant = (kind for key, kind in _SPELLINGS.items() if key[1:] == lowered or bare.endswith(kind))
         return next(meant, bare if not bare.startswith(("on", "get", "set", "is", "last")) else None)
     if re.fullmatch(
-        r"(?:[a-z_][a-z0-9_]*\.)*(?:\w*(?:errors?|exceptions?|exc|errors_impl)|pyarrow\.lib|\w*pybind11_state)",
+        r"(?:[a-z_][a-z0-9_]*\.)*(?:\w*(?:errors?|exceptions?|exc|errors_impl)|pyarrow\.lib|\w*state)",
         module,
     ):
         return bare if bare[:1].isupper() else None
-    return (
-        bare
-        if module in ("cv2", "struct", "socket", "zlib") and lowered.endswith(("error", "timeout"))
-        else None
-    )
+    is_c_module = module in ("cv2", "struct", "socket", "zlib")  # whose errors are named in lower case
+    return name if is_c_module and lowered.endswith(("error", "timeout")) else None
 
 
 def _any_type(name: str, has_message: bool) -> str | None:
     module, _, bare = name.rpartition(".")
     humps = len(re.findall(r"[A-Z][a-z]|[a-z][A-Z]{2}", bare))
-    if bare[0].isupper() and (humps >= 2 or module and humps):
+    if bare[0].isupper() and (humps >= 2 or (module and humps)):
         return bare
     return bare if has_message and bare in ("error", "Error", "Empty", "timeout") else None

@@ -24,7 +24,7 @@ _CHECKOUT = (
     r"|/(?:bin|Scripts)/(torchrun|accelerate|deepspeed|vllm|pytest|pip|uvicorn)[\w.-]*(?:/__main__\.py)?$"
 )
 _GENERATED = {
-    "<__array_function__": "numpy",
+    " internals>": "numpy",
     "<eval_with_key>": "torch",
     "torchinductor_": "torch",
     "__autograph_generated": "tensorflow",

@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 
 from kb.reading import reflow
+from kb.reading.boxes import unboxed
 from kb.reading.escapes import FENCE, plain_text
 from kb.reading.line import Line
-from kb.reading.prefixes import strip_prefixes, strip_unfamiliar_prefixes
+from kb.reading.prefixes import split_at_prefixes, strip_prefixes, strip_unfamiliar_prefixes
 
 _QUOTE = re.compile(r"(?: {0,3}>(?!>> ) ?){1,8}")
 _BAR = re.compile(r"(?:\d{1,3}%\|[^|]{0,300}+\|[^\[]{0,40}+|\d(?:it| examples) )\[[\d:]++[<,][^\]]{0,300}+\]")
@@ -29,7 +30,7 @@ def clean_lines(text: str) -> list[Line]:
     if any(line.source or line.level for line in lines):
         lines = reflow.unwrapped(lines)  # a container's prefix may have been added after the wrapping
     if "│" in text:
-        lines = list(reflow.unboxed(lines))
+        lines = list(unboxed(lines))
     lines = [piece for line in reflow.with_frames_mended(lines) for piece in reflow.unflattened(line)]
     fenced = False
     for number, line in enumerate(lines):
@@ -54,7 +55,10 @@ def _skimmed(text: str) -> str:
 
 def _unquoted(text: str) -> Line:
     if ">" in text[:4] and (quote := _QUOTE.match(text)):
-        return Line(text[quote.end() :], quoted=True)
+        text = text[quote.end() :]
+        if text.count(" > ") > 2 and 'File "' in text:  # quoted, and then flattened
+            text = text.replace(" > ", " ")
+        return Line(text, quoted=True)
     return Line(text)
 
 
@@ -69,7 +73,7 @@ def _without_prefixes(line: Line) -> list[Line]:
         texts += [rest] if rest.strip() else []
     elif _KERAS_BAR.match(line.text) and not re.search("Traceback|Error", line.text):
         return []
-    pieces = [piece for text in texts for piece in reflow.at_embedded_prefixes(text)]
+    pieces = [piece for text in texts for piece in split_at_prefixes(text)]
     lines = [line] if pieces == [line.text] else [replace(line, text=piece) for piece in pieces]
     for each in lines:
         strip_prefixes(each)

@@ -11,7 +11,7 @@ CJK = "\u3001-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff01-\uff5e"
 _PERSONAL = re.compile(
     r"(?<![\w/.\\-])(?:I(?:'m|'ve| [a-z]{2})|i (?:am|have|get|got|use|tried|don)|[Mm]y [a-z]|[Tt]hank(?:s| you)\b"
     r"|[Aa]ny(?:one|body| ideas?| help| suggestion| fix| way)|[Pp]lease help|(?:How|how|What|Why) (?:to|do|can|is|should)"
-    r"|(?:Can|Could|can|could) (?:you|some)|Is (?:there|this|it) )"
+    r"|(?:Can|Could|can|could) (?:you|some)|gives me |Is (?:there|this|it) )"
 )
 _ENDS_MESSAGE = re.compile(
     r"\s*(?:[-=_*+~#]{3}|#+ |\*\*|\$ |>>>|In \[|\([\w.-]+\) |</?[a-z]+>|!\[|\[\w+(?:-\d+)?\]$|frame #\d|\S+@\S+[:$#]"

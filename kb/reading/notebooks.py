@@ -1,6 +1,5 @@
 """A saved Jupyter notebook, written out as its author would have pasted it."""
 
-import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,8 @@ def notebook_as_text(text: str) -> str | None:
     """The cells and their printed output, or None where `text` is not a notebook."""
     if not text.lstrip().startswith("{") or '"cells"' not in text:
         return None
+    import json
+
     try:
         notebook = json.loads(text, strict=False)
     except (ValueError, RecursionError):
@@ -17,7 +18,10 @@ def notebook_as_text(text: str) -> str | None:
     if not cells:
         return None
     return "\n\n".join(
-        [*_environment(notebook.get("metadata")), *(p for cell in cells for p in _parts(cell))]
+        [
+            _fenced("\n".join(_environment(notebook.get("metadata")))),
+            *(p for cell in cells for p in _parts(cell)),
+        ]
     )
 
 

@@ -2,100 +2,83 @@
 
 import re
 
-from kb.reading import messages
+from kb.reading import messages, wording
 from kb.reading.line import Line
 from kb.reading.tracebacks import Sighting
 
 _LONGEST_LINE = 2000
 _MOST_LINES = 400  # at each end: bare words deep inside a long log are not what it was posted for
+_ENOUGH = 2.0
+_LONGEST_LEAD_IN = 130  # a program comes to the point sooner
 
-# Turns of phrase, in lower case, that programs use and people seldom do.
-_MACHINE = (
-    r"has no attribute|no module named|cannot import name|unexpected keyword|required (?:positional|keyword)"
-    r"|object (?:is not|has no|of type|cannot|does not)|is not (?:defined|iterable|callable|subscriptable|a valid)"
-    r"|not implemented for|expected\b.{1,150}\b(?:got|found)\b|but (?:got|found|received|expected)\b"
-    r"|must (?:match|be [^.]{1,80}(?:, not|got|with)|have the same)|should be the same|(?:index|indices|dimension).{0,30} out of (?:range|bounds)"
-    r"|out of memory\W+tried|cuda out of memory|no such file or|undefined symbol|invalid (?:literal|argument|index|load key|device|for input)"
-    r"|(?:unexpected|missing) key|unrecognized (?:arguments|configuration|model)|size mismatch|(?:values|enough) to unpack"
-    r"|cannot be (?:multiplied|converted|safely|interpreted|broadcast)|did not match|does not (?:require grad|appear to have)"
-    r"|could not (?:infer|convert|broadcast|find a version|load library)|can't (?:pickle|convert|call numpy|load (?:tokenizer|the))"
-    r"|(?:^|[:\"`'\]] ?)(?:expected (?:a|an|all|to|more|object|tensor|input|scalar|\d\S*)|trying to (?:backward|resize|create tensor|set a)|attempting to"
-    r"|inconsistent|unsupported|you are trying|asking to|found dtype|too many (?:indices|dim|open)) "
-    r"|by an inplace operation|not compiled with|device-side assert|illegal memory access|no kernel image|dll load failed"
-    r"|some weights of|was detected|is set to \d|indices must be|only be (?:called|created|converted)|permission denied|already in use"
-    r"|can be converted to|at non-singleton|referenced before assign|takes \d+ positional|\[(?:errno|winerror) \d"
+_LABEL = (
+    r"(?i)\W{0,3}(?:(?P<error>(?:fatal )?error|fatal|exception|!!! exception during processing !!!)"
+    r"|(?P<kept>error [a-z]+ing [^:]{1,100})|warning(?::\w+)?)(?:\W{0,2}:|(?<=!)) *(?=\S)"
 )
-# These say that something failed, but people write them too.
-_FAILING = (
-    r"\b(?:cannot|can't|could not|couldn't|unable to|failed|not (?:found|supported|available|set|allowed|implemented|enabled)"
-    r"|unknown|invalid|must|no such|missing|does not|doesn't|requires|mismatch|unexpected|expected|exceeds|timed out|out of)\b"
-)
-_INTRODUCTION = (
-    r"(?:\b(?:errors?|exception|warning|message|gets?|got|getting|gives?|see|says|shows|prints|raises?|throws?|reports?|this"
-    r"|following|fails with|logs|please|saw)\b|报错|错误|提示|出现)"
-)
-_LOGGED = r"\W{0,3}(?:(?P<error>(?:fatal )?error|fatal|exception|error [^:]{1,100}|!!! exception during processing !!!)|warning)(?:\W{0,2}:|(?<=!)) *(?=\S)"
-# transformers prints its warnings with no prefix at all.
-_BARE_WARNING = re.compile(
-    r"Some weights of|Token indices sequence|The attention mask (?:and|is)|Setting `?pad_token_id|A decoder-only arch"
-    r"|Input length of|Asking to truncate|Truncation was not|huggingface/tokenizers:|None of PyTorch|You are using (?:a model|the default)"
-    r"|Special tokens have been|`use_cache=True` is|Both `max_new|The following generation flags|Some parameters are on the meta"
-    r"|The tokenizer class you load|You're using a \w+ tokenizer|We detected that|Using \w+_token, but"
-)
+_WRITTEN = r"\]\(|^(?:\d+[.)]|[-*•]) |^\(|\b(?:we|our|seems?|maybe|would|because of this|However)\b"
+_NOT_A_COMPLAINT = r"#|//|<|!\[|\$ |>>>|http|(?:raise|assert|if|print|return|def|import|from|python3?|pip)\b|[\w.\[\]]+ ?= ?\S"
 
 
 def logged(lines: list[Line]) -> list[Sighting]:
     """Log records at the level of an error or a warning, outside any traceback."""
     sightings = []
     for line in lines:
-        text = line.text[:_LONGEST_LINE].strip()
-        if line.role or " " not in text:
+        if line.role or " " not in line.text:
             continue
-        is_warning = line.level == "warning" or _BARE_WARNING.match(text.lstrip('"`')) is not None
+        text = line.text[:_LONGEST_LINE].strip()
+        start = text[:50].lower().lstrip('"`*![ ')
+        is_warning = line.level == "warning" or start.startswith(wording.BARE_WARNINGS)
         if not is_warning and line.level != "error":
             label = (
-                re.match(_LOGGED, text, re.IGNORECASE)
-                if "rror" in text[:14] or text[:1] in "!WwEFf"
-                else None
+                re.match(_LABEL, text) if start.startswith(("error", "fatal", "exception", "warn")) else None
             )
-            if label is None or text.endswith(":") or messages.is_personal(text):
+            if label is None or (len(text) < 60 and text.endswith(":")) or messages.is_personal(text):
                 continue
-            is_warning = not label["error"]
-            text = (
-                text
-                if label["error"] and label["error"].lower().startswith("error ")
-                else text[label.end() :]
+            is_warning = not (label["error"] or label["kept"])
+            text = text if label["kept"] else text[label.end() :]
+        is_warning = is_warning or any(noise in text for noise in wording.START_UP_NOISE)
+        if not is_warning and any(
+            "Traceback (" in after.text for after in lines[line.number + 1 : line.number + 2]
+        ):
+            continue  # it only announces the traceback
+        if is_warning:
+            line.role = "message"
+        sightings.append(
+            Sighting(
+                None,
+                _continued(text, line, lines[line.number + 1 : line.number + 6]),
+                "log",
+                line.number,
+                is_warning=is_warning,
             )
-        message = _whole_message(text, line, lines)
-        sightings.append(Sighting(None, message, "log", line.number, is_warning=is_warning))
+        )
     return sightings
 
 
-def guessed(lines: list[Line], title: str) -> Sighting | None:
-    """The words that sound most like a program's complaint, where any do."""
-    near_ends = lines if len(lines) < 2 * _MOST_LINES else lines[:_MOST_LINES] + lines[-_MOST_LINES:]
-    title_letters, best, best_score, previous = letters(title), None, 2.9, ""
-    for line in [*near_ends, Line(title, number=-1)]:
-        text = line.text[:_LONGEST_LINE].strip()
-        if len(text) < 12:
-            previous = text if text.strip("`") else previous
+def guessed(lines: list[Line], title: str, cut_off: bool) -> Sighting | None:
+    """The words that sound most like a program's complaint. `cut_off`: a traceback lacks its last line."""
+    lines = lines if len(lines) < 2 * _MOST_LINES else lines[:_MOST_LINES] + lines[-_MOST_LINES:]
+    lines = [*lines, Line(title, number=-1)]
+    everything = "\n".join(line.text[:_LONGEST_LINE] for line in lines).lower()
+    phrases = [p for p in (*wording.MACHINE_PHRASES, *wording.FAILING_PHRASES) if p in everything]
+    title_is_pointed_at = cut_off or any(pointer in everything for pointer in wording.POINTERS_TO_TITLE)
+    title = letters(title)
+    best, best_score, previous = None, 0.0, Line("")
+    for index, line in enumerate(lines):
+        if not line.text.strip("` "):
             continue
-        found = None if line.role else _complaint(text)
-        if found:
+        announced = line.number >= 0 and _announces(previous)
+        if not line.role and (found := _complaint(line.text[:_LONGEST_LINE].strip(), phrases, announced)):
             message, score = found
-            if line.number >= 0:
-                introduced = re.search(_INTRODUCTION + r"[^.]{0,30}$|:$", previous[-80:].lower())
-                repeated = _share_a_stretch(letters(message), title_letters)
-                score += 0.5 + 1.5 * repeated + bool(introduced) + 0.5 * line.fenced + (line.level == "error")
-                score -= 2 * (line.level in ("info", "warning"))
-            if score > best_score:
-                best, best_score = (message, line), score
-        previous = text
+            score += title_is_pointed_at if line.number < 0 else _support(message, line, previous, title)
+            if score >= _ENOUGH and score > best_score:
+                best, best_score = (message, index), score
+        previous = line
     if best is None:
         return None
-    message, line = best
+    message, line = best[0], lines[best[1]]
     if line.number >= 0 and line.text.endswith(message):
-        message = _whole_message(message, line, lines)
+        message = _continued(message, line, lines[best[1] + 1 : -1])
     return Sighting(None, message, "guess", line.number)
 
 
@@ -103,27 +86,52 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text[:600].lower())
 
 
-def _share_a_stretch(one: str, other: str) -> bool:
-    return any(other[start : start + 20] in one for start in range(0, len(other) - 19, 5))
+def _announces(line: Line) -> bool:
+    """Whether it says that the error comes next."""
+    end = line.text[-50:].lower()
+    return (
+        not line.role
+        and end.endswith((":", "error", "错", "如下"))
+        and bool(re.search(wording.ANNOUNCEMENT + "$", end))
+    )
 
 
-def _complaint(text: str) -> tuple[str, float] | None:
+def _support(message: str, line: Line, previous: Line, title: str) -> float:
+    """What a line's surroundings add to the odds that a program wrote it."""
+    introduced = re.search(wording.INTRODUCTION + r"(?:[^.]{0,30}:|\W{0,2})$", previous.text[-80:].lower())
+    own = letters(message)
+    score = 0.1 + 0.25 * line.fenced + (line.level == "error")
+    if len(own) > 20 and len(title) > 20 and (own[:60] in title or title in own):
+        score += 1.25
+    elif any(title[start : start + 24] in own for start in range(0, len(title) - 23, 5)):
+        score += 0.5
+    if introduced or previous.role == "traceback":
+        score += 1
+    return score - 2 * (line.level in ("info", "warning") or " INFO " in line.text)
+
+
+def _complaint(text: str, phrases: list[str], announced: bool) -> tuple[str, float] | None:
     """The part of a line that a program may have written, and how likely that is."""
-    lowered = text.lower() if len(text.lower()) == len(text) else text
-    machine = re.search(_MACHINE, lowered)
-    phrase = machine or re.search(_FAILING, lowered)
-    if phrase is None or re.match(
-        r"[-*] \[.\]|#|<!--|(?:raise|assert|if|print|return|def)\b|[\w.\[\]]+ = ", text
-    ):
+    lowered = text.lower()
+    inside = next((lowered.index(phrase) for phrase in phrases if phrase in lowered), None)
+    score = 0.0 if inside is None else 0.5
+    if "rror" in text or not text.isascii():
+        quotation = re.search(wording.QUOTATION, lowered)
+        inside = quotation.end() + 1 if quotation else inside
+        score += bool(quotation)
+    if (inside is None and not announced) or re.match(_NOT_A_COMPLAINT, text):
         return None
-    start, quoted = _start(text, phrase.start() + (not phrase[0][0].isalnum()))
+    start, quoted = _start(text, inside or 0)
     message, _ = messages.first_line(text[start:], text[:start])
-    score = 3.0 if machine else 1.0
-    score += bool(quoted or re.search(_INTRODUCTION + r"\W{0,4}$", lowered[:start][-40:]))
-    score += 0.5 * (not machine and re.search(r"\w_\w|\w\(\)|\w\.\w+\.\w|'\w+'", message) is not None)
-    if messages.is_personal(message) or (message.endswith("?") and not machine):
-        score -= 2.5
-    return (message, score) if " " in message else None
+    likeness = wording.machine_likeness(message)
+    score = max(score, 0.5) + likeness if likeness == wording.UNMISTAKABLE else score + likeness
+    if quoted or (start and re.search(wording.INTRODUCTION + r"\W{0,4}$", lowered[:start][-40:])):
+        score += 1
+    if messages.is_personal(message) or (message.endswith((":", "?")) and likeness < wording.UNMISTAKABLE):
+        score -= 1.5
+    if re.search(_WRITTEN, message[:150]) or (inside or 0) - start > _LONGEST_LEAD_IN:
+        score -= 1
+    return (message, score + announced) if message.count(" ") > 1 or (" " in message and likeness > 1) else None
 
 
 def _start(text: str, phrase_at: int) -> tuple[int, bool]:
@@ -133,7 +141,7 @@ def _start(text: str, phrase_at: int) -> tuple[int, bool]:
         inside, closed = messages.first_line(text[opening.end() :], text[: opening.end()])
         if opening.end() + len(inside) > phrase_at + 3 and closed:
             return opening.end(), True
-    borders = rf"[{messages.CJK}]+[\s:,]*|^(?:\[[^\]]{{1,20}}\][:\s<]*|[\s*_>]+(?=[A-Z]))|(?i:{_INTRODUCTION}) ?(?:is )?: *"
+    borders = rf"[{messages.CJK}]+[\s:,]*|^(?:\[[^\]]{{1,20}}\][:\s<]*|[\s*_>]+(?=[A-Z]))|(?i:{wording.INTRODUCTION}) ?(?:is )?: *|{wording.SAYS}"
     ends = [match.end() for match in re.finditer(borders, head)]
     sentences = [
         match.end() for match in re.finditer(r"[.?!:] +", head) if messages.is_personal(head[: match.end()])
@@ -141,9 +149,9 @@ def _start(text: str, phrase_at: int) -> tuple[int, bool]:
     return max([0, *ends, *sentences[:1]]), False
 
 
-def _whole_message(text: str, opening: Line, lines: list[Line]) -> str:
+def _continued(text: str, opening: Line, following: list[Line]) -> str:
     parts = [messages.first_line(text)[0]]
-    for line in lines[opening.number + 1 : opening.number + 6]:
+    for line in following[:5]:
         if line.role or line.level or not line.text or not messages.continues(parts, opening, line, False):
             break
         parts.append(messages.first_line(line.text)[0])

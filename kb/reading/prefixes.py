@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from kb.reading.line import Level, Line
 
@@ -13,7 +14,7 @@ _PROCESS = r"\[?(?:rank|default|worker-|chief-) ?\d{1,5}\]:|\([\w .-]{0,50}(?:ra
 _CONTAINER = r"[a-z][\w.-]{1,60}+ {1,20}+\|(?!.*\|$)"
 _PREFIXES = (
     rf"(?P<source>{_PROCESS}|\[\d+,\d+\]<std\w+>:|^{_CONTAINER})",
-    rf"\[?(?P<glog>[IWEF])(?:\d{{3,4}} [\d:.]{{8,18}} +(?:\d+ )?| )[\w./-]{{1,120}}:\d+\]",
+    r"\[?(?P<glog>[IWEF])(?:\d{3,4} [\d:.]{8,18} +(?:\d+ )?| )[\w./-]{1,120}:\d+\]",
     rf"{_STAMP}(?:: (?P<tensorflow>[IWEF]) \S{{1,150}}\]| [-|:](?= |$)|:)?",
     rf"\[{_STAMP}[^\[\]]{{0,40}}\]:?",
     rf"\[?(?P<level>{_LEVEL})(?: {{0,5}}\]:?|\|[^\]]{{1,60}}\]|:[\w.]{{1,80}}:(?![ \\])| {{0,5}}[-|:]|(?= ))",
@@ -25,16 +26,14 @@ _PREFIX = re.compile(rf" {{0,8}}(?:{'|'.join(_PREFIXES)}) ?")
 # A logger's name or place is a prefix only after a time or a level.
 _ORIGIN = re.compile(
     r"(?:\[?[\w.-]{1,60}\.py:\d+(?::\w+)?\]|\[[\w.]{1,60}\](?=[\[ ]?[\[-])|\d{1,7}(?= \[)|>>|-(?= )"
+    r"|[\w.-]{1,60} [\w.-]{1,60}\[\d+\]:"
     r"| *[\w.]{1,80}:[\w<>]{1,60}:\d+ -|[a-z_][\w.]{0,60} [-|](?= )) ?"
 )
 _LEVELS: dict[str, Level] = {"W": "warning", "E": "error", "F": "error", "C": "error"}
 _MOST_PREFIXES = 10
 
-# Where a line break stood, in a prefixed log that was flattened.
-EMBEDDED = (
-    rf"(?<![\]):]) +(?={_PROCESS}|{_LEVEL} \d\d-\d\d {_TIME}|\[?\d{{4}}-\d\d-\d\d[ T]{_TIME})"
-    rf"|(?<=[\]):]) +(?=\[rank\d+\]:)"
-)
+_LONGEST_PREFIXES = 300
+_EMBEDDED = rf"(?<=\s)(?:{_PROCESS}|{_LEVEL} \d\d-\d\d {_TIME}|\[?(?:\d{{4}}-\d\d-\d\d[ T]|[A-Z][a-z]{{2}} {{1,2}}\d\d? ){_TIME})"
 
 
 def strip_prefixes(line: Line) -> None:
@@ -48,6 +47,23 @@ def strip_prefixes(line: Line) -> None:
     line.text = text[position:]
 
 
+def split_at_prefixes(text: str) -> list[str]:
+    """Splits a flattened log at the prefixes that opened its lines."""
+    if text.count('File "') + ("Traceback (" in text) < 2:
+        return [text]
+    unfamiliar = re.match(r'(.{0,150}?) *(?:File "|Traceback \()', text)
+    for opening in (text[: _prefixes_end(text, 0)].strip(), unfamiliar[1].strip() if unfamiliar else ""):
+        pieces = re.split(rf"(?<=\s)(?={_pattern_of(opening)}\s)", text) if opening else []
+        if len(pieces) > 3:
+            return pieces
+    cuts, prefixes_end = [0], _prefixes_end(text, 0)
+    for match in re.finditer(_EMBEDDED, text):
+        if match.start() > prefixes_end:
+            cuts.append(match.start())
+            prefixes_end = _prefixes_end(text, match.start())
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)]) if start < end]
+
+
 def has_prefix(text: str) -> bool:
     return _PREFIX.match(text) is not None
 
@@ -59,7 +75,7 @@ def strip_unfamiliar_prefixes(lines: list[Line]) -> None:
     shape, count = max(((s, n) for s, n in shapes.items() if s), key=lambda item: item[1], default=("", 0))
     if count < 2 or "Traceback" in shape or 'File "' in shape:
         return
-    pattern = re.compile(" *" + re.escape(shape).replace("0", r"\d++") + "(?: |$)")
+    pattern = re.compile(" *" + _pattern_of(shape) + "(?: |$)")
     if sum(1 for line in lines if pattern.match(line.text)) <= count:
         return  # a real prefix is on the source lines and the error too
     for line in lines:
@@ -68,6 +84,16 @@ def strip_unfamiliar_prefixes(lines: list[Line]) -> None:
                 line.source += match[0].strip()
             line.text = line.text[match.end() :]
             strip_prefixes(line)
+
+
+def _prefixes_end(text: str, start: int) -> int:
+    stretch = text[start : start + _LONGEST_PREFIXES]
+    strip_prefixes(probe := Line(stretch))
+    return start + len(stretch) - len(probe.text)
+
+
+def _pattern_of(prefix: str) -> str:
+    return re.sub(r"\d+", lambda _: r"\d{1,20}+", re.escape(prefix))
 
 
 def _is_mark(line: Line) -> bool:

@@ -1,6 +1,7 @@
 """Telling the person's own words, and what they pasted on purpose, from forms and listings."""
 
 import re
+from itertools import groupby
 
 from kb.reading.escapes import FENCE
 from kb.reading.line import Line
@@ -8,6 +9,7 @@ from kb.reading.messages import CJK, is_personal
 
 _LONGEST_WORDS = 20_000
 _SHORTEST_LISTING = 4
+_LONGEST_PARAGRAPH = 12
 
 _TEMPLATE = re.compile(
     r"\s*(?:[-*•] \[[ xX]?\]|_No response_|</?(?:details|summary)|\[(?:reporter|commenter-\d+)\]$"
@@ -78,9 +80,11 @@ def without_boilerplate(lines: list[Line]) -> list[Line]:
         text = line.text[:400]
         if not text or text == FENCE:
             (run or kept).append(line)
-        elif not line.role and _ENTRY.match(text) and not is_personal(text):
+        elif not line.role and (_TEMPLATE.match(text) or _FORM.search(text)):
+            continue
+        elif not line.role and _ENTRY.match(text) and not (text.count(" ") > 3 and is_personal(text)):
             run.append(line)
-        elif line.role or not (_TEMPLATE.match(text) or _FORM.search(text)):
+        else:
             kept += _unless_a_listing(run)
             kept.append(line)
             run = []
@@ -97,19 +101,29 @@ def _unless_a_listing(run: list[Line]) -> list[Line]:
 
 def own_words(title: str, lines: list[Line]) -> str:
     sentences, length = [title], 0
-    for line in lines:
-        if line.fenced or line.level or line.source or line.role == "traceback" or length > _LONGEST_WORDS:
-            continue
-        text = line.remark if line.role else line.text[:_LONGEST_WORDS]
-        if "http" in text or "<" in text or "![" in text:
-            text = re.sub(_MARKUP, "", text)
-        if text and _is_prose(text):
-            sentences.append(text.strip())
-            length += len(text)
+    for _, group in groupby(lines, key=lambda line: not line.text or line.fenced or line.text == FENCE):
+        paragraph = list(group)
+        is_log = len(paragraph) > _LONGEST_PARAGRAPH or any(line.role or line.level for line in paragraph)
+        for index, line in enumerate(paragraph):
+            if (
+                line.fenced
+                or line.level
+                or line.source
+                or line.role == "traceback"
+                or length > _LONGEST_WORDS
+            ):
+                continue
+            text = line.remark if line.role else line.text[:_LONGEST_WORDS]
+            if "http" in text or "<" in text or "![" in text:
+                text = re.sub(_MARKUP, "", text)
+            # Inside pasted output, a plain sentence is more likely the program's.
+            if text and _is_prose(text, is_log and not line.role and 0 < index < len(paragraph) - 1):
+                sentences.append(text.strip())
+                length += len(text)
     return "\n".join(filter(None, sentences))
 
 
-def _is_prose(text: str) -> bool:
+def _is_prose(text: str, amid_output: bool) -> bool:
     if _HEADING.match(text):
         return False
     if is_personal(text) and not text.startswith(("    ", "\t")):
@@ -120,4 +134,4 @@ def _is_prose(text: str) -> bool:
         return True
     tokens = text.split()
     plain = sum(token.strip(".,:;!?()'\"`*").replace("'", "").isalpha() for token in tokens)
-    return plain >= 2 and plain >= 0.55 * len(tokens)
+    return not amid_output and plain >= 2 and plain >= 0.55 * len(tokens)

@@ -1,28 +1,31 @@
-"""Putting line breaks back where they were printed: in wrapped, flattened and boxed tracebacks."""
+"""Putting line breaks back where they were printed: in wrapped and flattened tracebacks."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
-from kb.reading.escapes import FENCE
 from kb.reading.headlines import TYPE_NAME
 from kb.reading.line import Line
-from kb.reading.prefixes import EMBEDDED, has_prefix
+from kb.reading.messages import is_personal
+from kb.reading.prefixes import has_prefix
 
 _NARROWEST_TERMINAL = 30
 _OPENS_A_LINE = re.compile(
-    rf'\s*(?:File "|Traceback \(|During handling|The above exc|```|$)|{TYPE_NAME}(?::|$)'
+    rf'\s*(?:File ["~/]|-+> \d|Traceback \(|During handling|The above exc|```|$)|{TYPE_NAME}(?::|$)'
 )
+_NAMES_A_FILE = re.compile(r'File ["~/]|-packages|\.py in |<ipython-')
 _WHOLE_FRAME = re.compile(r'", line \d+, in \S+$')
-_MAY_BE_FLAT = re.compile(r'File "|Traceback \(|Error: |Exception: |-> \d|❱|Assertion ')
+_ONLY_A_FRAME = re.compile(r'\s*+File "[^"]*+", line \d+(?:, in \S++)?\s*+')
+_MAY_BE_FLAT = re.compile(r'File "|Traceback \(|Error|Exception|-> \d|Assertion ')
 _BREAK = (
-    r"(?P<alone>(?:(?:Original |Exception Group |(?<![\w.])[A-Z]\w{2,60}+ ++)??Traceback \(most recent call last\):?"
+    r"(?P<alone>(?:(?:Original |Exception Group |(?<![\w.])[A-Z]\w{2,60}+ {2,}+|(?:^|(?<=--- ))\w{1,60}+ )??Traceback \(most recent call last\):?"
     r"|During handling of the above exception, another exception occurred:"
     r"|The above exception was the direct cause of the following exception:))"
     r'|(?P<frame>File "[^"]{1,400}+", line \d|File \S{1,400}:\d+, in |Cell In ?\[\d+\], line'
     r"|(?<!\S)(?:<ipython-input-[\w-]{1,40}>|[~/]\S{1,300}\.py|[A-Z]:\\\S{1,300}\.py) in [\w<]|(?<!\S)-+> \d+ )"
-    rf"|(?<![\w.])(?P<error>{TYPE_NAME}:)"
+    rf"|(?<![\w.])(?P<error>{TYPE_NAME}(?::|$|(?= Traceback| During| The above))|(?:[a-z_]\w{{0,40}}+\.){{1,8}}+[A-Z][a-z]++[A-Z]\w{{1,60}}+: )"
 )
 
 
@@ -34,7 +37,9 @@ def unwrapped(lines: list[Line]) -> list[Line]:
     groups: list[list[Line]] = []
     for line in lines:
         if groups and _was_cut(groups[-1], line, width):
-            groups[-1].append(line)
+            # The `>` of `<module>`, alone on the next line, was taken for a quotation mark.
+            lost_mark = line.quoted and not groups[-1][0].quoted
+            groups[-1].append(replace(line, text=">" + line.text) if lost_mark else line)
         else:
             groups.append([line])
     return [replace(group[0], text=_glued(group, width)) if len(group) > 1 else group[0] for group in groups]
@@ -42,25 +47,26 @@ def unwrapped(lines: list[Line]) -> list[Line]:
 
 def _terminal_width(texts: list[str]) -> int | None:
     """The length at which a traceback's lines stop, where several do and one stops mid-way."""
-    width = max(
-        (len(text) for text in texts if 'File "' in text or " in " in text[-40:] and ".py" in text), default=0
-    )
-    counts = Counter(map(len, texts))
-    width = max((n for n in counts if n >= width), key=lambda n: (counts[n], n), default=0) if width else 0
+    longest = max((len(text) for text in texts if _NAMES_A_FILE.search(text)), default=0)
+    counts = Counter(map(len, texts) if longest else ())
+    width = max((n for n in counts if n >= longest), key=lambda n: (counts[n], n), default=0)
     if width < _NARROWEST_TERMINAL or counts[width] < 2:
         return None
-    for text, following in zip(texts, texts[1:], strict=False):
-        full = len(text) == width and text[-1] not in "│|╮╯"
-        if (
-            full
-            and following[:1].strip()
-            and not _OPENS_A_LINE.match(following)
-            and not has_prefix(following)
-        ):
-            if ".py" in text + following or "Error" in text:
-                if not _WHOLE_FRAME.search(text) or re.fullmatch(r"[\w>]+", following):
-                    return width
-    return None
+    cut = (pair for pair in pairwise(texts) if len(pair[0]) == width)
+    return width if any(_stops_midway(*pair) for pair in cut) else None
+
+
+def _stops_midway(text: str, following: str) -> bool:
+    if (
+        text[-1] in "│|╮╯"
+        or not following[:1].strip()
+        or _OPENS_A_LINE.match(following)
+        or has_prefix(following)
+    ):
+        return False
+    if _WHOLE_FRAME.search(text[-200:]):
+        return re.fullmatch(r"[\w>]+", following) is not None
+    return ".py" in text + following or "Error" in text
 
 
 def _glued(group: list[Line], width: int) -> str:
@@ -68,14 +74,21 @@ def _glued(group: list[Line], width: int) -> str:
 
 
 def _was_cut(group: list[Line], line: Line, width: int) -> bool:
-    last = group[-1]
-    if len(last.text) != width or line.source != last.source:
+    last, text = group[-1].text, line.text
+    if len(last) != width or line.source != group[-1].source or has_prefix(text):
         return False
-    if _OPENS_A_LINE.match(line.text) and not (
-        last.text[-1].isalpha() and line.text[:5] in ("Error", "Excep")
-    ):
+    if line.quoted != group[0].quoted:
+        return line.quoted and "<" in last[-20:]
+    if text[:1].isupper() and is_personal(text[:20]):
         return False
-    return not line.text.startswith(("    ", "\t")) and not has_prefix(line.text)
+    if _OPENS_A_LINE.match(text):  # unless the cut fell inside a name or a string
+        return (
+            (last[-1].isalpha()
+            and text.startswith(("Error", "Exception")))
+            or (last.count('"') % 2 == 1
+            and "Error" in text)
+        )
+    return not text.startswith(("    ", "\t")) or last.endswith("  ")
 
 
 def with_frames_mended(lines: list[Line]) -> Iterator[Line]:
@@ -98,75 +111,32 @@ def with_frames_mended(lines: list[Line]) -> Iterator[Line]:
         index += taken
 
 
-def at_embedded_prefixes(text: str) -> list[str]:
-    """Splits a flattened log at the prefixes that opened its lines."""
-    if text.count('File "') < 2 and not ("Traceback (" in text and 'File "' in text):
-        return [text]
-    text = re.sub(r' > (?= *File "|    |[\w.]{1,99}Error)', " ", text)  # it was quoted first
-    return re.split(EMBEDDED, re.sub(r" {9,}", "    ", text))
-
-
 def unflattened(line: Line) -> list[Line]:
     """Splits a line before each frame and error that it runs on into."""
     text = line.text
-    if (
-        not _MAY_BE_FLAT.search(text)
-        or _WHOLE_FRAME.search(text[-150:])
-        and text.count('File "') == 1
-        and text.lstrip().startswith("File")
-    ):
+    if not _MAY_BE_FLAT.search(text) or _ONLY_A_FRAME.fullmatch(text):
         return [line]
     cuts, in_frame = [0], False
-    for match in re.finditer(_BREAK, text):
+    matches = list(re.finditer(_BREAK, text))
+    for match, following in zip(matches, [*matches[1:], None], strict=False):
         if match["error"]:
-            if not in_frame or _is_quoted(text[max(cuts[-1], match.start() - 300) : match.start()]):
+            code = text[max(cuts[-1], match.start() - 300) : match.start()]
+            if not in_frame or _is_quoted(code, more_follows=bool(following and not following["alone"])):
                 continue
             in_frame = False
         else:
             in_frame = bool(match["frame"])
         cuts += match.span() if match["alone"] else (match.start(),)
-    pieces = [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]
+    pieces = [text[start:end] for start, end in pairwise([*cuts, len(text)])]
     pieces = [piece for piece in pieces if piece.strip(" `+")]
     return [replace(line, text=piece.rstrip()) for piece in pieces] if len(pieces) > 1 else [line]
 
 
-def _is_quoted(code: str) -> bool:
+def _is_quoted(code: str, more_follows: bool) -> bool:
     """Whether an error's name after this source code is still a part of it."""
-    if code.lstrip().startswith("->") or re.match(r"\s*-+> \d", code):
+    if re.match(r"\s*-+> \d", code):  # of IPython's numbered lines, the last
         code = re.split(r" \d+ ", code)[-1]
-        if code.count('"""'):
-            return False
-    outside_strings = re.sub(r"""\"[^"]*"|'[^']*'""", "", code)
-    return bool(re.search(r"""(?:["'#]|except|raise) ?$|[(=] ?[rf]?["'][^"']*$""", outside_strings))
-
-
-def unboxed(lines: list[Line]) -> Iterator[Line]:
-    """Rewrites the frames in rich's box as plain ones, and drops the source around them."""
-    place = ""  # a path may run over several rows
-    for line in lines:
-        row = line.text.strip(" `*")
-        if not row or row[0] not in "│╭╰┌└❱" or line.text == FENCE:
-            place = ""
-            yield line
-            continue
-        row, _, after = row.partition("╯")
-        if "Traceback" in row and row[0] in "╭┌":
-            yield replace(line, text="Traceback (most recent call last):")
-        # Flattened, a box has many rows on one line.
-        for cell in re.split(r"│ (?=│ (?:❱|\S+:\d+ in ))", row):
-            inside = cell.strip("│ ")
-            if marked := re.match(r"[❱>] *(\d+)[ │]*([^│]*)", inside):
-                yield replace(line, text=f"--> {marked[1]} {marked[2].strip()}")
-            elif inside and not re.match(r"\d+(?: |$)|[╭╰┌└]", inside) and not cell.startswith("│ │"):
-                place = (place + inside.partition("│")[0].rstrip())[-600:]
-                if frame := re.fullmatch(r"(.+):(\d+) ?in ?(\S+)|in (<.+>|\w+):?(\d*)", place):
-                    path, number = frame[1] or "<cell>", frame[2] or frame[5] or "0"
-                    yield replace(line, text=f'  File "{path}", line {number}, in {frame[3] or frame[4]}')
-                    place = ""
-                elif not re.match(r"(?:[A-Za-z]:|~|\.{1,2})?[/\\]|\S+$", place):
-                    yield replace(line, text="│ " + inside)  # not a traceback: a table, or loguru's values
-                    place = ""
-                continue
-            place = ""
-        if after.strip():
-            yield replace(line, text=after.strip())
+    outside_strings = re.sub(r"""\"{3}|"[^"]*"|'[^']*'""", "", code)
+    if "#" in outside_strings:
+        return more_follows
+    return bool(re.search(r"""(?:["']|except|raise) ?$|[(=] ?[rf]?["'][^"']*$""", outside_strings))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from kb.reading import wrappers
 from kb.reading.phrases import letters
 from kb.reading.tracebacks import Findings, Sighting
+from kb.reading.wording import UNMISTAKABLE, complains, machine_likeness
 from kb.report import Error
 
 _WEIGHTS = {"traceback": 6.0, "line": 5.0, "mention": 4.0, "guess": 2.0, "log": 1.5}
@@ -21,20 +22,18 @@ class Errors:
 
 
 def has_a_stated_root(sightings: list[Sighting]) -> bool:
-    return any(s.message and not s.is_warning and not wrappers.is_wrapper(s) for s in sightings) or any(
-        s.showing == "traceback" and not wrappers.is_wrapper(s) for s in sightings
-    )
+    stated = (s for s in sightings if s.showing == "traceback" or (s.message and s.showing != "log"))
+    return any(not s.is_warning and not wrappers.is_wrapper(s) for s in stated)
 
 
 def choose(findings: Findings, title: str) -> Errors:
     warnings = [sighting for sighting in findings.sightings if sighting.is_warning]
     chains = _chains([sighting for sighting in findings.sightings if not sighting.is_warning])
     title = letters(title)
-    candidates = [(_root_of(chain), chain) for chain in chains] + [
-        (warning, [warning]) for warning in warnings
-    ]
+    candidates = _candidates(chains)
+    candidates += [(w, [w]) for w in warnings if _may_be_the_point(w, title, findings.cut_off)]
     if not candidates:
-        return Errors(None, (), (), ())
+        return Errors(None, (), (), tuple(map(_error, _distinct(warnings))))
     # Of equals, the first: what fails later has usually been brought down by it.
     root, chain = max(candidates, key=lambda candidate: _weight(*candidate, title))
     rest = [sighting for other in chains if other is not chain for sighting in other]
@@ -61,11 +60,28 @@ def _chains(sightings: list[Sighting]) -> list[list[Sighting]]:
         if chain is None or not sighting.link:
             chains.append(chain := [])
         chain.append(sighting)
-        if sighting.type:
+        if sighting.type and (sighting.showing != "mention" or sighting.link):
             latest[sighting.source] = chain
         if wrappers.is_wrapper(sighting) and (inner := wrappers.carried_by(sighting)):
             chain.append(inner)
     return chains
+
+
+def _candidates(chains: list[list[Sighting]]) -> list[tuple[Sighting, list[Sighting]]]:
+    """Each chain with its root, but not an error that is shown elsewhere to have a cause."""
+    rooted = [(_root_of(chain), chain) for chain in chains]
+    caused = {
+        _key(s)
+        for root, chain in rooted
+        for s in chain
+        if s.position > root.position and _key(s) != _key(root)
+    }
+    return [(root, chain) for root, chain in rooted if len(chain) > 1 or _key(root) not in caused]
+
+
+def _may_be_the_point(warning: Sighting, title: str, cut_off: bool) -> bool:
+    """Beside a traceback that was cut short, a warning is not what went wrong."""
+    return _is_named_in(title, warning) or (not cut_off and bool(warning.type or complains(warning.message)))
 
 
 def _root_of(chain: list[Sighting]) -> Sighting:
@@ -83,17 +99,24 @@ def _weight(root: Sighting, chain: list[Sighting], title: str) -> float:
         if not wrappers.is_wrapper(sighting)
     )
     if root.is_warning:
-        return 0.5 + 2.2 * in_title + 0.1 * (root.type is None or "Future" not in root.type)
+        return 0.5 + 1.35 * in_title + 0.1 * (root.type is None or "Future" not in root.type)
     if wrappers.is_wrapper(root):
         return 1.8 + 0.1 * bool(root.frames) - (root.showing == "log")
     weight = _WEIGHTS[root.showing] + 0.1 * (root.type is not None)
-    if root.position < 0:  # a title is often shortened or retyped
+    if root.position < 0 and root.showing not in ("log", "guess"):  # a title is often shortened or retyped
         return min(weight, 4.5) - (not root.message) * 3
     if not root.message and root.showing != "traceback":
         weight -= 2.5
     if wrappers.is_aftermath(root):
         return weight - 2.5 + 0.3 * in_title
-    return weight + (2.5 if root.showing not in ("log", "guess") else 1) * in_title - 2 * root.survived
+    if root.showing in ("log", "guess"):  # only unmistakable words are believed before a wrapper
+        return (
+            1.5
+            + 0.2 * in_title
+            + 0.5 * (machine_likeness(root.message) == UNMISTAKABLE)
+            + 0.05 * (root.showing == "guess")
+        )
+    return weight + (2.5 if root.type else 0.9) * in_title - 2 * root.survived
 
 
 def _is_named_in(title: str, sighting: Sighting) -> bool:
@@ -102,10 +125,10 @@ def _is_named_in(title: str, sighting: Sighting) -> bool:
     message = letters(sighting.message[:300])
     if len(message) < 20:
         return (
-            len(message) > 3
-            and (sighting.type or "").lower() + message in title
-            or len(message) > 11
-            and message in title
+            (len(message) > 3
+            and (sighting.type or "").lower() + message in title)
+            or (len(message) > 11
+            and message in title)
         )
     return any(message[start : start + 20] in title for start in range(0, min(len(message), 160) - 19, 4))
 
@@ -163,4 +186,7 @@ def _error(sighting: Sighting) -> Error:
     if len(frames) > _MOST_FRAMES:
         frames = frames[: _MOST_FRAMES // 2] + frames[-_MOST_FRAMES // 2 :]
     guessed = sighting.showing == "guess" and sighting.type is None
-    return Error(sighting.type, sighting.message, tuple(frames), wrappers.is_wrapper(sighting), guessed)
+    kind, message = sighting.type, sighting.message
+    if kind and "." in kind:  # `cv2.error` says nothing without its module
+        kind, message = None, f"{kind}: {message}"
+    return Error(kind, message, tuple(frames), wrappers.is_wrapper(sighting), guessed)

@@ -17,15 +17,22 @@ Link = Literal["", "cause", "context"]  # `raise ... from`, or raised while hand
 # as a log record, or as bare words that sound like a program's.
 Showing = Literal["traceback", "line", "mention", "log", "guess"]
 
-_SIGNPOST = re.compile(
-    r"(?P<header>Traceback \(most recent|^\W{0,9}Traceback\W{0,3}$)|(?P<context>During handling of the above)"
-    r"|(?P<cause>was the direct cause of the)|(?P<ignored>Exception ignored|Error in (?:atexit|sys\.excepthook)"
-    r"|--- Logging error)|(?P<reversed>most recent call first)"
-)
+_SIGNPOSTS = {
+    "Traceback (most recent": "header",
+    "During handling of the above": "context",
+    "was the direct cause of the": "cause",
+    "most recent call first": "reversed",
+    "Exception ignored": "survived",
+    "Error in atexit": "survived",
+    "--- Logging error": "survived",
+}
+_SIGNPOST = re.compile("|".join(map(re.escape, _SIGNPOSTS)))
 _NUMBERED_SOURCE = re.compile(
     r"\s*(?:\d{1,6}(?: |$)|\(\.\.\.\)|[\^~ ]+$|[│└]|\.\.\.|\[Previous line|\d+ frames)"
 )
+_CARRIED_ON = r"(?i).{0,200}(?:for custom nodes|falling back|retrying|skipping|will be ignored|continuing)"
 _MOST_LINES_AFTER_A_FRAME = 40
+_LONGEST_RULED_BLOCK = 80
 
 
 @dataclass(slots=True)
@@ -41,12 +48,14 @@ class Sighting:
     source: str = ""
     is_warning: bool = False
     survived: bool = False  # the program said that it carried on
+    introduces_another: bool = False  # its message goes on with a traceback
 
 
 @dataclass
 class Findings:
     sightings: list[Sighting] = field(default_factory=list)
-    loose_frames: list[list[Frame]] = field(default_factory=list)  # tracebacks cut off before their error
+    loose_frames: list[list[Frame]] = field(default_factory=list)  # with no error under them
+    cut_off: bool = False  # a traceback stops before its error
 
 
 def read_tracebacks(lines: list[Line]) -> Findings:
@@ -55,7 +64,7 @@ def read_tracebacks(lines: list[Line]) -> Findings:
     for line in lines:
         streams[line.source].append(line)
     findings = Findings()
-    for stream in streams.values() if len(streams) > 2 else [lines]:
+    for stream in streams.values() if len(streams.keys() - {""}) > 1 else [lines]:
         _Walker(stream, findings).walk()
     findings.sightings.sort(key=lambda sighting: sighting.position)
     return findings
@@ -96,6 +105,8 @@ class _Walker:
         if headline := headline or typeless_headline(line):
             self._record(headline, line)
             return
+        if self.last and self.last.position > line.number - 4 and re.match(_CARRIED_ON, line.text):
+            self.last.survived = True
         if line.quoted:
             self.pointed_at = line.text.strip()[:300]
         self.since_frame += 1
@@ -103,28 +114,31 @@ class _Walker:
             self._abandon_frames()
 
     def _read_signpost(self, line: Line) -> bool:
-        match = _SIGNPOST.search(line.text[:300])
+        match = _SIGNPOST.search(line.text, 0, 300)
         if match is None:
             return False
-        if match["header"]:
+        meaning = _SIGNPOSTS[match[0]]
+        if meaning == "header":
             self._abandon_frames()
             self.in_traceback, self.since_frame = True, 0
             named = re.match(r"\W*(\w+) +Traceback", line.text[:300])
             self.announced = named[1] if named and named[1] not in ("Original", "Full") else None
-        elif match["ignored"]:
+            if self.last and self.last.message.endswith(":") and self.lines[self.index - 2].role == "message":
+                self.last.introduces_another = True
+        elif meaning == "survived":
             self.survived = True
-        elif match["reversed"]:
+        elif meaning == "reversed":
             self._abandon_frames()
             self.innermost_first = True
         else:
-            self.link = "cause" if match["cause"] else "context"
+            self.link = "cause" if meaning == "cause" else "context"
         return True
 
     def _read_frame(self, line: Line) -> bool:
         frame = frame_in(line.text)
         if frame is None:
             return False
-        if re.search(r"\.py:\d+:(?: \w+)?$", line.text[-200:]):
+        if not frame.function and re.search(r"\.py:\d+:(?: \w+)?$", line.text[-200:]):
             frame = replace(frame, code=self.pointed_at)
             if not line.text.endswith(":") and self.last:  # pytest's last frame follows its error
                 self.last.frames.append(frame)
@@ -136,7 +150,7 @@ class _Walker:
 
     def _read_source(self, line: Line) -> bool:
         if marked := marked_source(line.text):
-            if self.frames:
+            if self.frames and not self.frames[-1].code:
                 self.frames[-1] = replace(self.frames[-1], line=marked[0], code=marked[1])
             self.in_traceback, self.since_frame = True, 0
             return True
@@ -151,16 +165,17 @@ class _Walker:
         if not self.frames or self.since_frame or self.frames[-1].code or self.innermost_first:
             return False
         previous = self.lines[self.index - 2]
-        if previous.role != "traceback" or line.level == "pytest":
+        if line.level == "pytest" or not (previous.role == "traceback" or line.text.startswith("  ")):
             return False
         # Source code may quote an error, but does not begin with one.
         return (
-            headline is None or bool(re.search(r"[(#=]|raise ", headline.before)) and not headline.is_warning
+            headline is None or (bool(re.search(r"[(#=]|raise ", headline.before)) and not headline.is_warning)
         )
 
     def _record(self, headline: Headline, line: Line) -> None:
         line.role = "message"
-        message = self._message(headline, line)
+        message = self._ruled_block() if headline.type == "ChildFailedError" else ""
+        message = message or self._message(headline, line)
         if not headline.is_warning:
             after = headline.message.partition(message)[2] if message else ""
             line.remark = f"{headline.before if headline.type else ''} {after[:2000]}".strip()
@@ -200,12 +215,26 @@ class _Walker:
             line.role, self.index, length = "message", ahead, length + len(part) + 1
         return "\n".join(parts).strip()[: messages.LONGEST_MESSAGE]
 
+    def _ruled_block(self) -> str:
+        """torchrun sets out its message between two rules. The exit code is in there."""
+        ahead = self.lines[self.index : self.index + _LONGEST_RULED_BLOCK]
+        if not ahead or not ahead[0].text.startswith("====="):
+            return ""
+        parts = []
+        for line in ahead[1:]:
+            if line.text.startswith(("=====", FENCE)) or "Traceback (" in line.text or frame_in(line.text):
+                break
+            line.role, self.index = "message", self.index + 1
+            parts += [line.text.strip()] if line.text.strip("- ") else []
+        return "\n".join(parts)[: messages.LONGEST_MESSAGE]
+
     def _take_frames(self) -> list[Frame]:
         frames = self.frames[::-1] if self.innermost_first else self.frames
         self.frames, self.in_traceback, self.innermost_first = [], False, False
         return frames
 
     def _abandon_frames(self) -> None:
+        self.findings.cut_off |= self.in_traceback
         if frames := self._take_frames():
             self.findings.loose_frames.append(frames)
 

@@ -46,6 +46,7 @@ _LISTED = re.compile(
     rf"[\s|*•`-]{{0,12}}(?:\[\w+\] )?([A-Za-z][\w.-]{{0,50}}+)(?:==?| {{2,60}}+| *\| *){_NUMBER}(?:[+=]\S*| .*)?[`\s]*$"
 )
 _ANY_NUMBER = re.compile(rf"(?<![\d.]){_NUMBER}")
+_STEM = re.compile("|".join(sorted({name[:4] for name in (*_KNOWN, *_ALIASES)})))
 # Read backwards from a number: the name, then whatever people put between the two.
 _NAME_BEFORE = re.compile(
     r"(?<![a-z0-9_/\\-])((?:pytorch |sentence )?[a-z][a-z_-]*?)[`*'\"]*"
@@ -75,15 +76,15 @@ def stated_versions(lines: list[Line]) -> dict[str, str]:
                     text = f"{label} {text.removeprefix('Version: ').removeprefix('tf')}"
                 for name, version, is_field in _mentions(text.lower()):
                     (listed if is_field else said).setdefault(name, version)
-        label = text.removeprefix("Name: ").strip("#*>: ")[-60:]
+        label = text.removeprefix("Name: ").strip("#*>:) ")[-60:]
     return said | listed
 
 
 def _mentions(text: str) -> list[tuple[str, str, bool]]:
     found = []
-    for number in _ANY_NUMBER.finditer(text):
+    for number in _ANY_NUMBER.finditer(text) if _STEM.search(text) else ():
         head, tail = text[max(number.start() - 70, 0) : number.start()], text[number.end() :][:40]
-        if not any(name[:4] in head + tail for name in ("torc", "pyth", *_KNOWN, "tf")):
+        if not _STEM.search(head) and not tail.startswith(" of "):
             continue
         named = re.match(r" of `?([a-z_-]+)", tail) or _NAME_BEFORE.search(re.sub("  +", " ", head))
         if named is None or tail.startswith(("/", "\\", "%")):

@@ -13,8 +13,16 @@ _WRAPPER_TYPES = {
 _WRAPPER_MESSAGE = re.compile(
     r"Caught \w+ in |in (?:user|converted) code|(?:Engine|Server) (?:process|core) (?:init\w+ )?failed|Engine loop"
     r"|Worker(?:Proc init\w+)? failed|Background loop|Task finished unexp|Failed to import \S+ because of"
-    r"|Initialization failed|-- Process \d+ terminated|Command .{1,999} returned non-zero|An error occurred while gen"
+    r"|Initialization failed|Capture cuda graph failed|-- Process \d+ terminated|Command .{1,999} returned non-zero|An error occurred while gen"
     r"|(?:subprocess-exited-with|metadata-generation)-|failed \(exitcode|Error executing (?:job|method)"
+)
+_POINTERS = (
+    "ee stack trace",
+    "ee root cause",
+    "error messages above",
+    "lease check the logs",
+    " fits failed",
+    "failed when called with",
 )
 _AFTERMATH_TYPES = {
     *("KeyboardInterrupt", "CancelledError", "BrokenPipeError", "EOFError", "ConnectionResetError"),
@@ -33,7 +41,9 @@ _CARRIERS = (
 def is_wrapper(sighting: Sighting) -> bool:
     if sighting.type in _WRAPPER_TYPES or _WRAPPER_MESSAGE.match(sighting.message):
         return True
-    return sighting.message.endswith(("raised:", "with the following error:"))
+    if sighting.introduces_another or sighting.message.endswith(("raised:", "with the following error:")):
+        return True
+    return sighting.type is not None and any(pointer in sighting.message[:300] for pointer in _POINTERS)
 
 
 def is_aftermath(sighting: Sighting) -> bool:

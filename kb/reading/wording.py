@@ -1,0 +1,129 @@
+"""How programs word their complaints, as against people. Everything is in lower case."""
+
+import re
+
+# Turns of phrase that programs use and people seldom do.
+_MACHINE = """
+has no attribute|no module named|cannot import name|unexpected keyword|required positional|required keyword
+object is not|object has no|object of type|object cannot|object does not|is not defined|is not iterable
+is not callable|is not subscriptable|is not a valid|not implemented for|, but got|; but got| but got |but found
+but received|but expected|must match|must have the same|must have same|should be the same|index out of range
+is out of bounds|out of range (|cuda out of memory|out of memory. tried|no such file or|undefined symbol
+invalid literal|invalid argument|invalid index|invalid load key|invalid device|is invalid for|invalid syntax
+unexpected key|missing key(s)|unrecognized arguments|unrecognized configuration|unrecognized model|size mismatch
+values to unpack|cannot be multiplied|cannot be converted|cannot be safely|cannot be interpreted|did not match
+not be broadcast|does not require grad|does not appear to have|could not infer|could not convert|could not broadcast
+could not find a version|could not load library|can't pickle|cannot pickle|can't convert|can't call numpy
+can't load tokenizer|by an inplace operation|not compiled with|device-side assert|illegal memory access
+no kernel image|dll load failed|indices must be|can only be called|created only for|can be converted to
+at non-singleton|referenced before assign|positional argument|[errno |[winerror |address already in use
+multiple values for|unsupported operand|unhashable type|not json serializable|cannot open shared object
+trying to backward|trying to resize|trying to create tensor|trying to set a tensor|attempting to unscale
+attempting to deserialize|you are trying to|asking to pad|found dtype|too many indices|too many dimensions
+too many open files|inconsistent tensor|to match target|to be on the same device|exited unexpectedly
+is killed by signal|failed to import |was not found in your|no space left on|division by zero|can only concatenate
+codec can't|maximum recursion depth|weights only load failed|expects each tensor|is not a local folder
+does not have a padding|only supported for|doesn't match the|does not match the|cublas_status_|cudnn_status_
+no cuda gpus|no nvidia driver|no executable batch|in-place operation.|should be a positive|expected a non-empty
+out of meta tensor|re-initialize cuda|start a new process|finished reduction|client error|is ambiguous
+setting an array element|did not return a loss|you have to specify|you are attempting|must be the same as
+unsupported scalartype|is missing the required|not compatible with input|internal assert|no file named
+unable to create tensor|could not find the monitored|gated repo for|couldn't connect to '|expecting value:
+can't handle a mix|does not match format|exceeds dimension|is not currently imported|must be of type
+error(s) in loading|failed finding central|ran out of input|expected sequence of|got an unexpected
+"""
+MACHINE_PHRASES = tuple(_MACHINE.strip("\n").replace("\n", "|").split("|"))
+
+# These say that something failed, but people write them too.
+FAILING_PHRASES = (
+    *("cannot ", "can't ", "could not ", "couldn't ", "unable to ", "failed", "not found", "not supported"),
+    *("not available", "not set", "not allowed", "not implemented", "not enabled", "unknown ", "invalid "),
+    *(
+        "must ",
+        "no such ",
+        "missing ",
+        "does not ",
+        "doesn't ",
+        "did not ",
+        "requires ",
+        "mismatch",
+        "unsupported",
+    ),
+    *(
+        "expected ",
+        "expects ",
+        "exceeds ",
+        "timed out",
+        "out of ",
+        "should be ",
+        "is required",
+        "have to ",
+        "only ",
+    ),
+    *("there is no ", "need to ", "needs to ", "overflow", "too large", "is empty", "denied"),
+)
+# A program names code and values where a person would describe them.
+_TECHNICAL = r"[a-z]_[a-z]|\w\(\)|\w\.\w+\.\w|['`][\w./=-]+['`]|\[\d+, ?\d|\(\d+[,)]|\b(?:tensor|dtype)\b"
+_OPENING = r"(?:cannot|can't|could not|couldn't|unable to|failed to|unknown|invalid|unsupported|expected|unexpected) "
+_CONTRAST = r"\b(?:expect|must|should)\w* .{1,150}(?:\bgot\b|\bfound\b|, not \w+\W*$|\binstead\b)"
+
+INTRODUCTION = (
+    r"(?:\b(?:errors?|exception|warning|message|gets?|got|getting|gives?|see|says|shows|prints|raises?|throws?"
+    r"|reports?|this|following|fails with|logs|please|saw)\b|报错|错误|提示|出现)"
+)
+
+SAYS = r"\b(?:says|gives|raises|throws|shows|prints|fails with|I get|I got) "
+ANNOUNCEMENT = r"(?:\berror(?: message)?(?: is| below| like this| occurs| occurred)?|报错|错误)(?:如下)?:? *"
+# The place where the quoted words begin: `the error "...`, or English after the Chinese for "error".
+QUOTATION = (
+    r"""(?:\berror(?: message)?(?: is)?:? [`"']|(?:报错|错误|提示)(?:如下|是|为)?[:,， `"']*)(?=[ -~]{16})"""
+)
+POINTERS_TO_TITLE = (
+    "this error",
+    "the error",
+    "an error",
+    "this mean",
+    "the title",
+    "这个错",
+    "报错",
+    "如题",
+    "<img",
+    "![",
+)
+UNMISTAKABLE = 1.5
+
+# The libraries print these warnings with no prefix at all.
+BARE_WARNINGS = (
+    *("some weights of", "token indices sequence", "the attention mask and", "the attention mask is"),
+    *(
+        "setting `pad_token_id",
+        "setting pad_token_id",
+        "a decoder-only arch",
+        "input length of",
+        "asking to truncate",
+    ),
+    *("truncation was not", "huggingface/tokenizers:", "none of pytorch", "you are using a model of type"),
+    *("you are using the default legacy", "special tokens have been", "`use_cache=true` is", "both `max_new"),
+    *("the following generation flags", "some parameters are on the meta", "the tokenizer class you load"),
+    *("we detected that you", "using pad_token, but", "the current process just got forked"),
+)
+
+
+# TensorFlow logs these as errors whenever it is imported, and carries on.
+START_UP_NOISE = ("Unable to register cu", "Could not find TensorRT", "computation placer already registered")
+
+
+def complains(message: str) -> bool:
+    """False for a logger's remark on its settings or its progress."""
+    message = message.lower()
+    return message.startswith(BARE_WARNINGS) or any(
+        p in message for p in (*FAILING_PHRASES, "not ", "deprecat")
+    )
+
+
+def machine_likeness(message: str) -> float:
+    """From 0, for what anyone might say, to `UNMISTAKABLE`."""
+    message = message.lower()
+    if any(phrase in message for phrase in MACHINE_PHRASES) or re.search(_CONTRAST, message):
+        return UNMISTAKABLE
+    return 0.5 * bool(re.search(_TECHNICAL, message)) + 0.5 * bool(re.match(_OPENING, message))
