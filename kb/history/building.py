@@ -14,7 +14,7 @@ from kb.history import storage, wheels
 from kb.history.namespaces import Namespaces
 from kb.history.sources import WheelReader, open_wheel
 from kb.history.storage import History, Life
-from kb.history.versions import numbers
+from kb.history.versions import last_patches, numbers
 
 Say = Callable[[str], None]
 
@@ -61,8 +61,7 @@ def _write(
         raise InputError(
             f"{distribution} is imported as {package}, which is already the history of {other.distribution}"
         )
-    everything = sorted({*found, *(known.releases if known else ())}, key=numbers)
-    releases = list({numbers(version)[:2]: version for version in everything}.values())
+    releases = last_patches([*found, *(known.releases if known else ())])
     lives: dict[str, dict[str, Life]] = {}
     before: e.Snapshot = {}
     gc.disable()  # millions of small objects and no cycles: collecting them doubles the time

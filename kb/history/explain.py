@@ -1,4 +1,4 @@
-"""What the libraries' releases say about a report. Cheap to import: the work is loaded when an error calls for it."""
+"""What the libraries' releases say about a report. The work is imported only when an error needs it."""
 
 from kb.history.complaints import complaint_of
 from kb.history.explanation import Explanation
@@ -15,11 +15,11 @@ def explain(report: Report) -> Explanation | None:
     from kb.history.missing import explain_missing
     from kb.history.skew import explain_skew
 
-    return explain_missing(complaint, report) or explain_skew(complaint, report)
+    return explain_missing(complaint) or explain_skew(complaint, report)
 
 
 def implied_versions(report: Report) -> dict[str, str]:
-    """Specifiers, by distribution, for libraries whose version is not stated but whose modules are in a traceback."""
+    """Specifiers, by distribution, for libraries in the traceback whose version is not stated."""
     errors = (report.error, *report.chain) if report.error else ()
     frames = [frame for error in errors for frame in error.frames if frame.library not in (None, "python")]
     if not frames:

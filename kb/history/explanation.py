@@ -8,7 +8,7 @@ from kb.answer import CauseAnswer
 @dataclass(frozen=True)
 class Explanation:
     failure_id: str
-    # Markdown sentences that stand alone beside a curated failure. The cause's fix repeats some word for word.
+    # Markdown sentences that stand alone beside a curated failure. The cause's fix repeats the last ones.
     facts: tuple[str, ...]
     cause: CauseAnswer | None  # None: the failure's own causes say the rest
     sure: bool

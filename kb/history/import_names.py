@@ -1,7 +1,7 @@
 """What to install for an import name.
 
 Curated, because an import name is no safe guess: on PyPI it may be a stranger's package, or nobody's yet.
-Names that several distributions claim, or that PyPI does not serve (`apex`, `clip`, `detectron2`), are left out.
+Names whose usual owner is not on PyPI under any name (`apex`, `clip`, `detectron2`) are left out.
 """
 
 from kb.history.storage import history_of
@@ -53,18 +53,19 @@ _DIFFERENT = {
 }
 # Installed under their import name, with hyphens for underscores.
 _SAME = """
-    accelerate addict aiohttp albumentations av basicsr bitsandbytes boto3 catboost chardet click colorama datasets
-    decord deepspeed dgl diffusers dill easydict einops evaluate fairscale fairseq fastai fastapi filelock fire
-    flash_attn flask flax fsspec ftfy fvcore gdown gensim gradio gym gymnasium h5py huggingface_hub imageio
-    ipywidgets jax jieba jinja2 joblib jsonlines keras kornia langchain librosa lightgbm lightning lmdb loguru lpips
-    lxml matplotlib mlflow mmengine monai moviepy networkx nibabel ninja nltk numba numpy omegaconf onnx onnxruntime
-    onnxscript open3d openai openpyxl optimum optuna packaging pandas peft plotly prettytable psutil pyarrow
-    pycocotools pydantic pydub pygame pytest pytorch_lightning pytz ray regex requests rich rouge_score sacrebleu
-    sacremoses safetensors scipy seaborn sentence_transformers sentencepiece seqeval setuptools shapely six skorch
-    soundfile spacy statsmodels streamlit sympy tabulate tensorboard tensorflow termcolor tf_keras thop tiktoken timm
-    tokenizers toml torch torch_geometric torchaudio torchcodec torchinfo torchmetrics torchsummary torchtext
-    torchvision tqdm transformers trimesh trl typing_extensions ultralytics unidecode unsloth urllib3 uvicorn vllm
-    wandb webdataset wheel xformers xgboost yacs
+    accelerate addict aiohttp albumentations av basicsr bitsandbytes boto3 catboost chardet click colorama
+    datasets decord deepspeed dgl diffusers dill easydict einops evaluate fairscale fairseq fastai fastapi
+    filelock fire flash_attn flask flax fsspec ftfy fvcore gdown gensim gradio gym gymnasium h5py
+    huggingface_hub imageio ipywidgets jax jieba jinja2 joblib jsonlines keras kornia langchain librosa
+    lightgbm lightning lmdb loguru lpips lxml matplotlib mlflow mmengine monai moviepy networkx nibabel
+    ninja nltk numba numpy omegaconf onnx onnxruntime onnxscript open3d openai openpyxl optimum optuna
+    packaging pandas peft plotly prettytable psutil pyarrow pycocotools pydantic pydub pygame pytest
+    pytorch_lightning pytz ray regex requests rich rouge_score sacrebleu sacremoses safetensors scipy
+    seaborn sentence_transformers sentencepiece seqeval setuptools shapely six skorch soundfile spacy
+    statsmodels streamlit sympy tabulate tensorboard tensorflow termcolor tf_keras thop tiktoken timm
+    tokenizers toml torch torch_geometric torchaudio torchcodec torchinfo torchmetrics torchsummary
+    torchtext torchvision tqdm transformers trimesh trl typing_extensions ultralytics unidecode unsloth
+    urllib3 uvicorn vllm wandb webdataset wheel xformers xgboost yacs
 """
 DISTRIBUTIONS = {name: name.replace("_", "-") for name in _SAME.split()} | _DIFFERENT
 

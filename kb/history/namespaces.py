@@ -82,7 +82,7 @@ class Namespaces:
             bindings = [
                 each
                 for each in summary.bindings
-                if each.branch != "typing" or each.kind == "star" and is_dynamic
+                if each.branch != "typing" or (each.kind == "star" and is_dynamic)
             ]
         self._bind(table, module, bindings, is_stub=False)
         for name, submodule in summary.lazy.items():
@@ -119,7 +119,7 @@ class Namespaces:
             elif (
                 not owner
                 and name in table
-                and (binding.branch == "fallback" or kind == "value" and table[name][0] in "cf")
+                and (binding.branch == "fallback" or (kind == "value" and table[name][0] in "cf"))
             ):
                 skips_members = True
             else:

@@ -1,4 +1,4 @@
-"""What to write in place of a name that a release lacks: where it moved, what it became, or what it resembles."""
+"""What to write for a name that a release lacks: where it moved, what it became, or what it resembles."""
 
 from collections import Counter
 from difflib import get_close_matches

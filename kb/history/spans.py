@@ -23,10 +23,9 @@ def spans(answers: list[Found]) -> list[Span]:
 
 
 def in_words(history: History, answers: list[Found], span: Span) -> str:
-    """ "transformers up to 4.49 and gone from 4.50", claiming no more of the releases around it than is known."""
+    """Such as "transformers up to 4.49 and gone from 4.50", claiming no more than is known."""
     versions = [minor(version) for version in history.releases]
     first, last = versions[span.first], versions[span.last]
-    # Nothing is known of the time before the first release read, unless the name came later than that.
     if span.last == len(versions) - 1:
         if span.first == 0:
             return f"every {history.distribution} release from {first} to {last}"
@@ -40,7 +39,8 @@ def in_words(history: History, answers: list[Found], span: Span) -> str:
     gone = next((position for position in later if answers[position].state is not State.UNKNOWN), None)
     if gone is None or answers[gone].state is State.PRESENT:
         return f"{history.distribution} {reach} (the source of {versions[span.last + 1]} does not settle it)"
-    return f"{history.distribution} {reach} and gone {'from' if gone == span.last + 1 else 'by'} {versions[gone]}"
+    when = "from" if gone == span.last + 1 else "by"
+    return f"{history.distribution} {reach} and gone {when} {versions[gone]}"
 
 
 def requirement(history: History, span: Span, upgrade: bool) -> str:

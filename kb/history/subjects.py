@@ -1,4 +1,4 @@
-"""Which library's name a complaint is about. A message often gives a bare class name, which may be anybody's."""
+"""Which library's name a complaint is about. A bare class name in a message may be anybody's."""
 
 import re
 from collections.abc import Iterator
@@ -24,6 +24,11 @@ class Subject(NamedTuple):
     overridden: bool = False  # the library passed the keyword to somebody's override of its method
 
     @property
+    def may_be_overridden(self) -> bool:
+        """The keyword of a method: a subclass often keeps its base's name, so the message may be of either."""
+        return bool(self.target.keyword) and len(self.target.names) > 1
+
+    @property
     def changed(self) -> bool:
         states = {answer.state for answer in self.answers}
         return State.PRESENT in states and len(states) > 1
@@ -31,7 +36,7 @@ class Subject(NamedTuple):
 
 def subject_of(complaint: Complaint, report: Report) -> Subject | None:
     if complaint.kind in ("member", "keyword"):
-        candidates = list(_namesakes(complaint, report)) or list(_overridden(complaint))
+        candidates = list(_overridden(complaint)) or list(_namesakes(complaint, report))
         return max(candidates, key=_rank, default=None)
     module = complaint.name if complaint.kind == "module" else complaint.owner
     history = history_of(module.partition(".")[0])

@@ -9,11 +9,12 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kb.errors import KbError
-from kb.history.versions import numbers
+from kb.history.versions import last_patches
 
 # A compiled wheel holds the same Python everywhere, and torch's are smallest for macOS.
 MACOS = ("macosx_15_0_arm64", "macosx_15_0_x86_64")
@@ -26,7 +27,7 @@ FINAL_VERSION = re.compile(r"\d+(\.\d+)+(\.post\d+)?")
 @dataclass(frozen=True)
 class Offer:
     version: str
-    python: str  # a Python for which the index has a wheel of it
+    pythons: tuple[str, ...]  # those for which the index has a wheel of it
 
 
 def cache_folder() -> Path:
@@ -37,19 +38,17 @@ def cache_folder() -> Path:
 
 def offers(distribution: str) -> list[Offer]:
     """The last patch of each minor version that has a wheel, oldest first."""
-    latest: dict[tuple[int, ...], Offer] = {}
+    pythons: dict[str, tuple[str, ...]] = {}
     complaint = ""
     for python in PYTHONS:
         done = _pip(["index", "versions", distribution], python, MACOS + LINUX)
         listed = re.search(r"^Available versions: (.*)$", done.stdout, re.MULTILINE)
         complaint = _last_line(done.stderr)
         for version in filter(FINAL_VERSION.fullmatch, listed[1].split(", ") if listed else ()):
-            minor = numbers(version)[:2]
-            if minor not in latest or numbers(version) > numbers(latest[minor].version):
-                latest[minor] = Offer(version, python)
-    if not latest:
+            pythons[version] = (*pythons.get(version, ()), python)
+    if not pythons:
         raise KbError(f"the package index has no wheel of {distribution} (pip: {complaint})")
-    return [latest[minor] for minor in sorted(latest)]
+    return [Offer(version, pythons[version]) for version in last_patches(pythons)]
 
 
 def cached_wheel(distribution: str, version: str) -> Path | None:
@@ -64,10 +63,10 @@ def fetch(distribution: str, offer: Offer) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder) as draft:
         wanted = f"{distribution}=={offer.version}"
-        for platforms in (MACOS, LINUX):  # given both at once, pip takes the Linux one
-            done = _pip(
-                ["download", "--no-deps", "--no-cache-dir", "--dest", draft, wanted], offer.python, platforms
-            )
+        download = ["download", "--no-deps", "--no-cache-dir", "--dest", draft, wanted]
+        # Given both platforms at once, pip takes the Linux wheel.
+        for platforms, python in product((MACOS, LINUX), offer.pythons):
+            done = _pip(download, python, platforms)
             for wheel in Path(draft).glob("*.whl"):
                 return wheel.replace(folder / wheel.name)
     raise KbError(f"could not download {wanted} (pip: {_last_line(done.stderr)})")

@@ -1,0 +1,126 @@
+"""How often the release history agrees with real imports and `inspect.signature` in the verification stacks.
+
+    python -m benchmarks.api_history [STACK...] [--samples 1500] [--seed 0] [--show]
+
+Half the questions are drawn from the installed libraries, with no knowledge of the history, so what it missed
+can show. Half are drawn from the names that any release had, so many are absent from the stack. Where the
+history says "cannot know", that is counted apart, and never as agreement.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kb.history import entries as e
+from kb.history.lookup import Release, State, Target
+from kb.history.storage import History, all_histories
+from kb.history.versions import minor
+from kb.verify.building import is_built, python_of
+from kb.verify.stacks import read_lock, stack_names
+
+TARGET = 0.99
+MODULES = 14  # for each library: importing them is most of the cost
+
+
+def drawn_from(history: History, count: int, seed: int) -> list[Target]:
+    chance = random.Random(f"{seed} {history.package}")
+    # Importing a script or a test runs it.
+    scripts = ("test", "conftest", "setup", "__main", "convert", "_pyinst")
+    modules = [
+        each for each in history.modules() if not any(part.startswith(scripts) for part in each.split("."))
+    ]
+    lasting = [module for module in modules if history.names(module) and (history.module(module) or [0])[-1]]
+    old = [module for module in lasting if (history.module(module) or [0])[0] <= len(history.releases) // 4]
+    chosen = [history.package] * 3 + chance.sample(old, min(MODULES, len(old)))
+    targets = [Target(module) for module in chance.sample(modules, min(count // 8, len(modules)))]
+    while len(targets) < count:
+        module = chance.choice(chosen)
+        name, life = chance.choice(list(history.names(module).items()))
+        if "__" in name.replace(".__init__", "") or name.endswith(e.FIELDS):
+            continue
+        names = tuple(name.removesuffix(".__init__").split("."))
+        functions = [entry for entry in life[1::2] if entry and entry.startswith(e.FUNCTION)]
+        keywords = sorted({word for entry in functions for word in entry.split()[1:] if word.isidentifier()})
+        targets.append(Target(module, names))
+        if keywords:
+            targets.append(Target(module, names, chance.choice(keywords)))
+    return targets
+
+
+def outcome(release: Release, target: Target, real: str) -> str:
+    found = release.find(target)
+    if real == "unimportable":
+        return "not comparable"
+    if found.state is State.UNKNOWN:
+        return "cannot know"
+    # Neither a class nor a signature shows what is set on instances, or taken by a decorator.
+    if real != "present" and (found.entry == e.INSTANCE or found.entry.startswith(e.TOLERATED)):
+        return "not comparable"
+    return f"agree {real}" if found.state.value == real else "disagree"
+
+
+def measure(stack: str, samples: int, seed: int, show: bool) -> bool:
+    installed = read_lock(stack).versions
+    releases = {}
+    for history in all_histories():
+        minors = [minor(version) for version in history.releases]
+        if (version := minor(installed.get(history.distribution, ""))) in minors:
+            releases[history.package] = Release(history, minors.index(version))
+        elif version:
+            print(f"{stack}: {history.distribution} {version} is not in the history")
+    count = samples // len(releases) // 2 + 1
+    questions = {package: drawn_from(release.history, count, seed) for package, release in releases.items()}
+    with TemporaryDirectory() as folder:
+        answers = Path(folder) / "answers.json"
+        subprocess.run(
+            [python_of(stack), "-I", Path(__file__).with_name("api_probe.py"), answers],
+            input=json.dumps({"questions": questions, "count": count, "seed": seed}).encode(),
+            cwd=folder,
+            env=os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"},
+            stdout=subprocess.DEVNULL,
+            stderr=None if show else subprocess.DEVNULL,
+            check=True,
+        )
+        rows = json.loads(answers.read_text())
+    reals = {Target(module, tuple(names), keyword): real for module, names, keyword, real in rows}
+    tally: Counter[str] = Counter()
+    for target, real in reals.items():
+        result = outcome(releases[target.module.partition(".")[0]], target, real)
+        tally[result] += 1
+        if result == "disagree" or (show and result == "cannot know"):
+            print(f"  {result}: {target.dotted} {target.keyword or ''} is really {real}")
+    agreed = tally["agree present"] + tally["agree absent"]
+    decided = agreed + tally["disagree"]
+    print(
+        f"{stack}: {agreed}/{decided} agree ({agreed / decided:.2%}; {tally['agree present']} present, "
+        f"{tally['agree absent']} absent) in {len(releases)} libraries; cannot know {tally['cannot know']} "
+        f"({tally['cannot know'] / (decided + tally['cannot know']):.1%}); "
+        f"not comparable {tally['not comparable']}"
+    )
+    return agreed / decided >= TARGET
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("stacks", nargs="*", help="by default, all that are built")
+    parser.add_argument(
+        "--samples", type=int, default=2400, help="for each stack, before repeats are dropped"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--show", action="store_true", help='list every "cannot know" too')
+    given = parser.parse_args()
+    stacks = given.stacks or [name for name in stack_names() if is_built(name)]
+    if not stacks or not all(is_built(name) for name in stacks):
+        sys.exit("Build the stacks first: kb verify --stack all")
+    passed = [measure(stack, given.samples, given.seed, given.show) for stack in stacks]
+    sys.exit(0 if all(passed) else 1)
+
+
+if __name__ == "__main__":
+    main()
