@@ -53,7 +53,7 @@ def describe(failure: Failure) -> FailureAnswer:
 
 
 def with_releases(failure: FailureAnswer, explanation: Explanation) -> FailureAnswer:
-    """Add what the libraries' releases say: as the first cause of its own failure, or as facts beside another."""
+    """Add what the releases say: as the first cause of their own failure, or as facts beside another."""
     if failure.id == explanation.failure_id and explanation.cause:
         others = (cause for cause in failure.causes if cause.id != explanation.cause.id)
         facts = tuple(fact for fact in explanation.facts if fact not in explanation.cause.fix)

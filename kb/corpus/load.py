@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 def failure_files() -> dict[str, Path]:
     """Every failure's file by id. A team's file replaces the built-in one of the same name."""
-    files = {}
+    files: dict[str, Path] = {}
     for folder in (BUILT_IN, *settings.team_folders()):
         if not folder.is_dir():
             raise InputError(f"KB_FAILURES names {folder}, which is not a folder")
@@ -85,10 +85,12 @@ def _load(files: tuple[tuple[Path, str], ...]) -> tuple[Failure, ...]:
     return tuple(failures.values())
 
 
-def _revive(fields: dict[str, Any]) -> Failure:
-    messages = tuple(Message(**_with_tuples(message)) for message in fields["messages"])
-    causes = tuple(Cause(**_with_tuples(cause) | {"run": Run(**cause["run"])}) for cause in fields["causes"])
-    return Failure(**_with_tuples(fields) | {"messages": messages, "causes": causes})
+def _revive(saved: dict[str, Any]) -> Failure:
+    fields = _with_tuples(saved)
+    fields["messages"] = tuple(Message(**_with_tuples(message)) for message in fields["messages"])
+    causes = [_with_tuples(cause) for cause in fields["causes"]]
+    fields["causes"] = tuple(Cause(run=Run(**cause.pop("run")), **cause) for cause in causes)
+    return Failure(**fields)
 
 
 def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from packaging.requirements import InvalidRequirement, Requirement
 from pydantic import ValidationError
 
-from kb.corpus.model import Cause, Failure, Message, Run
+from kb.corpus.model import Cause, Expectation, Failure, Message, Run
 from kb.corpus.schema import CauseFields, FailureFields
 from kb.corpus.templates import compile_template
 from kb.errors import InputError
@@ -121,7 +121,7 @@ def _cause(section: _Section, failure: FailureFields) -> Cause:
     language, code = section.scripts[0] if section.scripts else (None, None)
     diff = code if language == "diff" else None
     repro, fixed = _split_diff(id, diff) if diff is not None else (code, code)
-    usual = "exit" if fields.run.signal else "exception" if failure.messages else "assertion"
+    usual: Expectation = "exit" if fields.run.signal else "exception" if failure.messages else "assertion"
     return Cause(
         id=id,
         title=title,
@@ -131,7 +131,8 @@ def _cause(section: _Section, failure: FailureFields) -> Cause:
         diff=diff,
         repro=repro,
         fixed=fixed,
-        **dict(fields) | {"run": Run(fields.run.fresh, fields.run.expect or usual, fields.run.signal)},
+        run=Run(fields.run.fresh, fields.run.expect or usual, fields.run.signal),
+        **fields.model_dump(exclude={"run"}),
     )
 
 
