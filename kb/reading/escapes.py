@@ -43,7 +43,10 @@ _FIELDS = (
     r'(?:"e?name": "|Exception Type:[* ]*+)([\w.]{1,100}+)"?,?\s{1,9}+'
     r'(?:"(?:message|evalue)": "|[-* ]{0,6}Exception Message:[* ]*+)(.*)'
 )
-_EDITOR_LINK = r"\[((?:[^\[\]\n]|\[\d+\]){1,300}+)\]\((?:vscode-|file:|https://(?:localhost|file\+|vscode-))[^\s)]{0,900}+\)"
+_EDITOR_LINK = (
+    r"\[((?:[^\[\]\n]|\[\d+\]){1,300}+)\]\((?:vscode-|file:|https://(?:localhost|file\+"
+    r"|vscode-))[^\s)]{0,900}+\)"
+)
 
 
 def plain_text(text: str) -> str:

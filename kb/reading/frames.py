@@ -12,9 +12,11 @@ _STYLES = (
     r"File (?P<path>[^\"]+?):(?P<line>\d{1,7})(?:, in (?P<function>[\w.<>]*).*)?$",
     r"(?P<path>(?:Cell|Input) In ?\[\d*\])(?:,? line (?P<line>\d{1,7}))?(?:, in (?P<function>[\w.<>]*))?",
     # Older IPython and Colab
-    r"(?:\d+ frames ?)?(?P<path><[\w -]+>|(?:[A-Za-z]:[\\/][^:]*|\S*)\.py[cx]?) in ?(?P<function>[\w.]*|<[^>]*>)(?:\(.*| +\d+ .*)?$",
+    r"(?:\d+ frames ?)?(?P<path><[\w -]+>|(?:[A-Za-z]:[\\/][^:]*|\S*)\.py[cx]?) in ?"
+    r"(?P<function>[\w.]*|<[^>]*>)(?:\(.*| +\d+ .*)?$",
     # pytest, and TensorFlow's "in user code"
-    r"(?P<path>\S+\.py):(?P<line>\d{1,7})(?::? in (?P<function>\S+)|:(?: [A-Z]\w+)?| (?P<name>[\w<>]+)(?: +\*+)?)$",
+    r"(?P<path>\S+\.py):(?P<line>\d{1,7})(?::? in (?P<function>\S+)|:(?: [A-Z]\w+)?| "
+    r"(?P<name>[\w<>]+)(?: +\*+)?)$",
 )
 _MAY_BE_FRAME = re.compile(r"File |In ?\[|\.py[cx]?(?::\d| in)|> in")
 _ARROW = re.compile(r"\s*-+> *(\d{1,7})(?: +(.*))?$")

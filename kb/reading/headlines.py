@@ -16,16 +16,21 @@ _SPELLINGS = {f"{name.lower()}error": f"{name}Error" for name in _COMMON_TYPES}
 _ENDINGS = ("Error", "Exception", "Warning", "Interrupt", "ExceptionGroup", "StopIteration", "SystemExit")
 
 _NAMED = re.compile(
-    r"(?<![\w.])(?P<name>(?:(?i:runtime|value|type|key|index|attribute|import) (?=[Ee]rror ?:))?[A-Za-z_][\w.]{2,150}+)"
+    r"(?<![\w.])(?P<name>(?:(?i:runtime|value|type|key|index|attribute|import) "
+    r"(?=[Ee]rror ?:))?[A-Za-z_][\w.]{2,150}+)"
     r"(?:\([\w.]{1,60}\))?[*`]{0,3} ?:(?!:)",
     re.ASCII,
 )
 _ALONE = re.compile(r"[\s`*]*((?:[a-z_]\w*\.)*[A-Za-z_]\w*)[`*]*(?::(?: |$)|$)", re.ASCII)
 _MENTIONS_FAILURE = re.compile(r"rror|xception|arning|RROR|\.[A-Z]\w{2,60}: |Interrupt|Iteration|Exit")
-_CODE = r"^\s*(?:except|class|def|if|elif|with|lambda|for|while)\b(?!.*[a-z]+ [a-z]+ [a-z]+ [a-z]+)|\bexcept[ (]*$"
+_CODE = (
+    r"^\s*(?:except|class|def|if|elif|with|lambda|for|while)\b(?!.*[a-z]+ [a-z]+ [a-z]+ [a-z]+)"
+    r"|\bexcept[ (]*$"
+)
 
 _MAY_BE_TYPELESS = re.compile(
-    r"rror|ssertion|what\(\)|illed|egmentation|borted|atchdog|Check failed|exit code|llegal|dumped|[Ff]atal|free\(\)"
+    r"rror|ssertion|what\(\)|illed|egmentation|borted|atchdog|Check failed|exit code|llegal"
+    r"|dumped|[Ff]atal|free\(\)"
 )
 # What fails outside Python. The message starts where the pattern does, or at its group.
 _TYPELESS = (
@@ -37,9 +42,11 @@ _TYPELESS = (
     r"Check failed: .*",
     r"Fatal Python error: .*",
     r"(?<![\w./:-])[\w./:-]{2,300}+(?<=:) (?:fatal )?error: .*",
-    r"^\W{0,3}(?:.{0,80}\d+ )?((?:Killed|Segmentation fault|Bus error|Aborted|Illegal instruction|Floating point exception)"
+    r"^\W{0,3}(?:.{0,80}\d+ )?((?:Killed|Segmentation fault|Bus error|Aborted|Illegal instruction"
+    r"|Floating point exception)"
     r"(?: \(core dumped\)|: \d+|(?=\W{0,3}$|  +\S)))",
-    r"Segmentation fault \(core dumped\)|Process finished with exit code -?[1-9].*|^(?:free\(\): |double free).*",
+    r"Segmentation fault \(core dumped\)|Process finished with exit code -?[1-9].*|^(?:free\(\): "
+    r"|double free).*",
 )
 
 

@@ -15,9 +15,12 @@ _PACKAGES = (
 )
 _CHECKOUT = (
     rf"(?:^|/)(?:src/(?!datasets/)|python/)({_PACKAGES})/(?!examples|tests|scripts|src/)"
-    rf"|(?:^|/)({_PACKAGES})[^/]*/(?:src/)?\2/(?!examples|tests|scripts|src/)"
-    r"|(?:^|/)(torch)/(?:(?:nn|utils|autograd|optim|cuda|distributed|jit|onnx|_\w+)/|(?:_\w+|serialization)\.py)"
-    r"|(?:^|/)(transformers)/(?:(?:models|generation|pipelines|utils)/|(?:modeling_|tokenization_|trainer)\w*\.py)"
+    rf"|(?:^|/)({_PACKAGES})[^/]*/(?:src/)?\2/(?!(?:examples|tests|scripts|src)/)"
+    r"|/scikit-learn/(sklearn)/"
+    r"|(?:^|/)(torch)/(?:(?:nn|utils|autograd|optim|cuda|distributed|jit|onnx|_\w+)/|(?:_\w+"
+    r"|serialization)\.py)"
+    r"|(?:^|/)(transformers)/(?:(?:models|generation|pipelines|utils)/|(?:modeling_|tokenization_"
+    r"|trainer)\w*\.py)"
     r"|(?:^|/)(vllm)/(?:engine|entrypoints|executor|worker|model_executor|v1|attention|distributed)/"
     r"|(?:^|/)(transformers_modules|datasets_modules)/"  # code that came with a model or a data set
     r"|^([a-z]\w+)/[\w/]+\.(?:pyx|pxi)$"

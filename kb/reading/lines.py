@@ -8,22 +8,15 @@ from kb.reading.boxes import unboxed
 from kb.reading.escapes import FENCE, plain_text
 from kb.reading.line import Line
 from kb.reading.prefixes import split_at_prefixes, strip_prefixes, strip_unfamiliar_prefixes
+from kb.reading.skimming import skimmed
 
 _QUOTE = re.compile(r"(?: {0,3}>(?!>> ) ?){1,8}")
 _BAR = re.compile(r"(?:\d{1,3}%\|[^|]{0,300}+\|[^\[]{0,40}+|\d(?:it| examples) )\[[\d:]++[<,][^\]]{0,300}+\]")
 _KERAS_BAR = re.compile(r" *\d+/\d+ (?:\[[=>.]+\]|━)")
 
-_SKIM_FROM = 200_000  # characters
-_BLOCK = 8_000
-_BLOCKS_AT_EACH_END = 4
-_SIGNS_OF_FAILURE = (
-    *("error", "exception", "traceback", 'file "', "warn", "fail", "assert", "fatal", "killed"),
-    *("segmentation", "abort", "what()", "timeout", "out of memory", "exit code", "cannot", "version"),
-)
-
 
 def clean_lines(text: str) -> list[Line]:
-    text = plain_text(_skimmed(text))
+    text = plain_text(skimmed(text))
     lines = reflow.unwrapped([_unquoted(raw) for raw in re.sub(r"\n{3,}", "\n\n", text).split("\n")])
     lines = [bare for line in lines for bare in _without_prefixes(line)]
     strip_unfamiliar_prefixes(lines)
@@ -38,19 +31,6 @@ def clean_lines(text: str) -> list[Line]:
         fenced ^= line.text == FENCE
         line.number, line.fenced = number, fenced
     return lines
-
-
-def _skimmed(text: str) -> str:
-    """Of a long log, both ends and every stretch near a sign of failure."""
-    if len(text) < _SKIM_FROM:
-        return text
-    starts = range(0, len(text), _BLOCK)
-    kept = {*starts[:_BLOCKS_AT_EACH_END], *starts[-_BLOCKS_AT_EACH_END:]}
-    for start in starts:
-        block = text[start : start + _BLOCK + 20].lower()
-        if any(sign in block for sign in _SIGNS_OF_FAILURE):
-            kept |= {start - _BLOCK, start, start + _BLOCK}
-    return "".join(text[s : s + _BLOCK] if s in kept else "\n" for s in starts)
 
 
 def _unquoted(text: str) -> Line:

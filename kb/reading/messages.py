@@ -1,25 +1,17 @@
-"""Where an error's message ends, and the person's own words or the rest of the log begin."""
+"""Where on its line an error's message ends, and the person's own words begin."""
 
 import re
-
-from kb.reading.escapes import FENCE
-from kb.reading.line import Line
 
 LONGEST_MESSAGE = 4000
 CJK = "\u3001-\u30ff\u4e00-\u9fff\uac00-\ud7af\uff01-\uff5e"
 
 _PERSONAL = re.compile(
-    r"(?<![\w/.\\-])(?:I(?:'m|'ve| [a-z]{2})|i (?:am|have|get|got|use|tried|don)|[Mm]y [a-z]|[Tt]hank(?:s| you)\b"
-    r"|[Aa]ny(?:one|body| ideas?| help| suggestion| fix| way)|[Pp]lease help|(?:How|how|What|Why) (?:to|do|can|is|should)"
+    r"(?<![\w/.\\-])(?:I(?:'m|'ve| [a-z]{2})|i (?:am|have|get|got|use|tried|don)|[Mm]y [a-z]"
+    r"|[Tt]hank(?:s| you)\b"
+    r"|[Aa]ny(?:one|body| ideas?| help| suggestion| fix| way)|[Pp]lease help|(?:How|how|What"
+    r"|Why) (?:to|do|can|is|should)"
     r"|(?:Can|Could|can|could) (?:you|some)|gives me |Is (?:there|this|it) )"
 )
-_ENDS_MESSAGE = re.compile(
-    r"\s*(?:[-=_*+~#]{3}|#+ |\*\*|\$ |>>>|In \[|\([\w.-]+\) |</?[a-z]+>|!\[|\[\w+(?:-\d+)?\]$|frame #\d|\S+@\S+[:$#]"
-    r"|Exception raised from|Stack trace|During handling|The above exception|(?:Original )?Traceback|PS [A-Z]:"
-    r"|Process finished|CPU times|Exception (?:in|ignored)|(?:warnings\.|_?)warn\w*\()"
-)
-# These messages go on after a blank line.
-_HAS_PARAGRAPHS = r"Client Error|^Exception encountered|^Weights only load|^Error while|bootstrapping phase"
 
 
 def is_personal(text: str) -> bool:
@@ -43,52 +35,6 @@ def first_line(message: str, before: str = "") -> tuple[str, bool]:
     if message.endswith("`") and message.count("`") % 2:
         message = message.rstrip("`")
     return message, len(message) < len(whole.lstrip("* "))
-
-
-def continues(message: list[str], opening: Line, line: Line, after_blank: bool) -> bool:
-    """Whether `line` is the next line of a message that began on `opening`."""
-    text, last = line.text[:LONGEST_MESSAGE], message[-1]
-    if text == FENCE or _ENDS_MESSAGE.match(text):
-        return False
-    if line.level and line.level != opening.level:
-        return False
-    if is_personal(text) or (not text.isascii() and re.search(f"[{CJK}]{{3}}", text) and "/" not in text):
-        return False
-    if not last or last.endswith(":"):
-        return True
-    indented = text[0] in " \t" and _indent(text) > _indent(opening.text)
-    if after_blank:
-        paragraphs = re.search(_HAS_PARAGRAPHS, " ".join(message[:2])[:300]) is not None
-        return (paragraphs and len(message) < 3) or (indented and len(message) > 1)
-    if indented or line.level == "pytest":
-        return True
-    text = text.strip()
-    if re.match(
-        r"CUDA kernel errors|For debugging|Compile with|size mismatch|(?:Missing|Unexpected) key|Last error|nccl\w+:",
-        text,
-    ):
-        return True
-    words = text.count(" ")
-    if last[-1] in ".!?":
-        return (
-            words >= 4
-            and text[0].isupper()
-            and text[-1] != "?"
-            and (
-                line.fenced
-                or len(message) > 1
-                or text.startswith(("Please", "Make sure", "If ", "You ", "To ", "See "))
-            )
-        )
-    # A sentence that stops short was wrapped.
-    wrapped = len(last) + (len(opening.text) - len(last) if len(message) == 1 else 0) >= 60
-    return last[-1] in ",(" or (
-        wrapped and not text[0].isupper() and not re.match(r"\S+ ?[:=] |\[|\d+[/%]", text)
-    )
-
-
-def _indent(text: str) -> int:
-    return len(text[:80].expandtabs()) - len(text[:80].expandtabs().lstrip())
 
 
 def _until_closed(message: str, quote: str) -> str:

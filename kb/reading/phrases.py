@@ -3,6 +3,7 @@
 import re
 
 from kb.reading import messages, wording
+from kb.reading.continuation import continues
 from kb.reading.line import Line
 from kb.reading.tracebacks import Sighting
 
@@ -16,7 +17,10 @@ _LABEL = (
     r"|(?P<kept>error [a-z]+ing [^:]{1,100})|warning(?::\w+)?)(?:\W{0,2}:|(?<=!)) *(?=\S)"
 )
 _WRITTEN = r"\]\(|^(?:\d+[.)]|[-*•]) |^\(|\b(?:we|our|seems?|maybe|would|because of this|However)\b"
-_NOT_A_COMPLAINT = r"#|//|<|!\[|\$ |>>>|http|(?:raise|assert|if|print|return|def|import|from|python3?|pip)\b|[\w.\[\]]+ ?= ?\S"
+_NOT_A_COMPLAINT = (
+    r"#|//|<|!\[|\$ |>>>|http|(?:raise|assert|if|print|return|def|import|from|python3?|pip)\b"
+    r"|[\w.\[\]]+ ?= ?\S"
+)
 
 
 def logged(lines: list[Line]) -> list[Sighting]:
@@ -131,7 +135,9 @@ def _complaint(text: str, phrases: list[str], announced: bool) -> tuple[str, flo
         score -= 1.5
     if re.search(_WRITTEN, message[:150]) or (inside or 0) - start > _LONGEST_LEAD_IN:
         score -= 1
-    return (message, score + announced) if message.count(" ") > 1 or (" " in message and likeness > 1) else None
+    return (
+        (message, score + announced) if message.count(" ") > 1 or (" " in message and likeness > 1) else None
+    )
 
 
 def _start(text: str, phrase_at: int) -> tuple[int, bool]:
@@ -141,7 +147,10 @@ def _start(text: str, phrase_at: int) -> tuple[int, bool]:
         inside, closed = messages.first_line(text[opening.end() :], text[: opening.end()])
         if opening.end() + len(inside) > phrase_at + 3 and closed:
             return opening.end(), True
-    borders = rf"[{messages.CJK}]+[\s:,]*|^(?:\[[^\]]{{1,20}}\][:\s<]*|[\s*_>]+(?=[A-Z]))|(?i:{wording.INTRODUCTION}) ?(?:is )?: *|{wording.SAYS}"
+    borders = (
+        rf"[{messages.CJK}]+[\s:,]*|^(?:\[[^\]]{{1,20}}\][:\s<]*|[\s*_>]+(?=[A-Z]))|"
+        rf"(?i:{wording.INTRODUCTION}) ?(?:is )?: *|{wording.SAYS}"
+    )
     ends = [match.end() for match in re.finditer(borders, head)]
     sentences = [
         match.end() for match in re.finditer(r"[.?!:] +", head) if messages.is_personal(head[: match.end()])
@@ -152,7 +161,7 @@ def _start(text: str, phrase_at: int) -> tuple[int, bool]:
 def _continued(text: str, opening: Line, following: list[Line]) -> str:
     parts = [messages.first_line(text)[0]]
     for line in following[:5]:
-        if line.role or line.level or not line.text or not messages.continues(parts, opening, line, False):
+        if line.role or line.level or not line.text or not continues(parts, opening, line, False):
             break
         parts.append(messages.first_line(line.text)[0])
     return "\n".join(parts)[: messages.LONGEST_MESSAGE]

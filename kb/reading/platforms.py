@@ -9,7 +9,10 @@ _PRINTED = (
     ("windows", (":\\", "\\site-packages", "WinError", "Windows-1")),
     ("macos", ('"/Users/', " /Users/", "/opt/homebrew/", "/Library/Frameworks/", "macOS-1", "-darwin.so")),
 )
-_SAID = r"\b(?:(kaggle)|(colab)|(windows(?! size)|win ?1[01])|(mac ?os|macbook|os ?x|apple silicon)|(linux|ubuntu|centos|debian|wsl))"
+_SAID = (
+    r"\b(?:(kaggle)|(colab)|(windows(?! size)|win ?1[01])|(mac ?os|macbook|os ?x|apple silicon)"
+    r"|(linux|ubuntu|centos|debian|wsl))"
+)
 _SAID_NAMES = ("kaggle", "colab", "windows", "macos", "linux")
 
 

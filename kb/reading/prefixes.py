@@ -33,7 +33,10 @@ _LEVELS: dict[str, Level] = {"W": "warning", "E": "error", "F": "error", "C": "e
 _MOST_PREFIXES = 10
 
 _LONGEST_PREFIXES = 300
-_EMBEDDED = rf"(?<=\s)(?:{_PROCESS}|{_LEVEL} \d\d-\d\d {_TIME}|\[?(?:\d{{4}}-\d\d-\d\d[ T]|[A-Z][a-z]{{2}} {{1,2}}\d\d? ){_TIME})"
+_EMBEDDED = (
+    rf"(?<=\s)(?:{_PROCESS}|{_LEVEL} \d\d-\d\d {_TIME}|\[?(?:\d{{4}}-\d\d-\d\d[ T]"
+    rf"|[A-Z][a-z]{{2}} {{1,2}}\d\d? ){_TIME})"
+)
 
 
 def strip_prefixes(line: Line) -> None:

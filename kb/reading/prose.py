@@ -13,8 +13,10 @@ _LONGEST_PARAGRAPH = 12
 
 _TEMPLATE = re.compile(
     r"\s*(?:[-*•] \[[ xX]?\]|_No response_|</?(?:details|summary)|\[(?:reporter|commenter-\d+)\]$"
-    r"|[#*•\d. -]*+(?:[^\x00-\x7f] )?(?:Describe the|Steps to reproduce|To [Rr]eproduce|Expected (?:[Bb]ehavio|[Rr]esult)|Environment"
-    r"|System [Ii]nfo|Who can help|Information|Reproduction|Additional context|Checklist|Tasks|Actual (?:[Bb]ehavio|[Rr]esult))"
+    r"|[#*•\d. -]*+(?:[^\x00-\x7f] )?(?:Describe the|Steps to reproduce|To [Rr]eproduce"
+    r"|Expected (?:[Bb]ehavio|[Rr]esult)|Environment"
+    r"|System [Ii]nfo|Who can help|Information|Reproduction|Additional context|Checklist|Tasks"
+    r"|Actual (?:[Bb]ehavio|[Rr]esult))"
     r"[\w ]{0,18}[:?*]*$)"
 )
 _FORM_WORDS = (
@@ -42,18 +44,27 @@ _FORM_WORDS = (
         "Please copy and paste the output",
     ),
 )
+_INSTRUCTIONS = (
+    *("Please paste", "Please provide", "Please fill", "Please make sure that", "(Paste the", "(or fill out"),
+    *("If you are submitting", "For bugs or installation issues", "The more information you provide"),
+)
 _FORM = re.compile("|".join(map(re.escape, _FORM_WORDS)))
 _HEADING = re.compile(r"\s*(?:#{1,6} .{0,80}|\*\*[^*]{1,60}\*\*:?)$")
 _ENTRY = re.compile(
-    r"[\s|*•-]{0,16}+(?:\[(?:pip3?|conda)\] |[`*]*+[A-Za-z][\w.-]{0,50}+(?:[=<>~]=?| ++| *\| *| @ )(?:v?\d+[.\d]|\w+:/)\S*+(?: ++\S++){0,3}$"
-    r"|[`\w][\w`*()/?,. -]{0,60}+:(?: |$)|(?:GPU|NIC)\d|[A-Z#]{1,4}#? += |/usr/\S+\.so[.\d]*$)"
+    r"[\s|*•-]{0,16}+(?:\[(?:pip3?|conda)\] |[`*]*+[A-Za-z][\w.-]{0,50}+(?:[=<>~]=?| ++| *\| *"
+    r"| @ )(?:v?\d+[.\d]|\w+:/)\S*+(?: ++\S++){0,3}$"
+    r"|[`\w][\w`*()/?,. -]{0,60}+:(?: |$)|(?:GPU|NIC)\d|[A-Z][A-Z_]{5,60}+=\S*$|[A-Z#]{1,4}#? += "
+    r"|/usr/\S+\.so[.\d]*$)"
 )
 _HAS_VERSION = re.compile(r"\d\.\d")
 _CODE = re.compile(
-    r"\s*(?:(?:import|def|class|return|elif|print|pip3?|python3?|conda|git|cd|export|with|for|if|while)\b(?=.*[(:=.]\S|.* -|.*:$| \S+$| \S+ as )"
-    r"|from \S+ import|pip install|[\w.\[\], ]{1,60} ?[-+*/]?= ?\S|[\w.]+\(.*\)$|[\[\]{}()$%!#|│\"'/]\S*(?: ?[:=\d]|$)|>>>|\$ |--\w|frame #|\S+@\S+[:$#])"
+    r"\s*(?:(?:import|def|class|return|elif|print|pip3?|python3?|conda|git|cd|export|with|for|if"
+    r"|while)\b(?=.*[(:=.]\S|.* -|.*:$| \S+$| \S+ as )"
+    r"|from \S+ import|pip install|[\w.\[\], ]{1,60} ?[-+*/]?= ?\S|[\w.]+\(.*\)$|[\[\]{}()$%!#"
+    r"|│\"'/]\S*(?: ?[:=\d]|$)|>>>|\$ |--\w|frame #|\S+@\S+[:$#])"
 )
 _MARKUP = r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|</?(?:img|a|div|span|video|h\d)\b[^>\n]{0,700}>|https?://\S+"
+_LINK = r"(?<!!)\[([^\[\]\n]{0,200})\]\([^)\s]{1,500}\)"
 _SCREENSHOT = (
     r"!\[[^\]\n]{0,200}\]\(|<img |user-images\.githubusercontent|user-attachments/assets|i\.imgur\.com"
 )
@@ -80,7 +91,7 @@ def without_boilerplate(lines: list[Line]) -> list[Line]:
         text = line.text[:400]
         if not text or text == FENCE:
             (run or kept).append(line)
-        elif not line.role and (_TEMPLATE.match(text) or _FORM.search(text)):
+        elif not line.role and _is_form(text, line.fenced):
             continue
         elif not line.role and _ENTRY.match(text) and not (text.count(" ") > 3 and is_personal(text)):
             run.append(line)
@@ -89,6 +100,11 @@ def without_boilerplate(lines: list[Line]) -> list[Line]:
             kept.append(line)
             run = []
     return kept + _unless_a_listing(run)
+
+
+def _is_form(text: str, fenced: bool) -> bool:
+    is_heading = not fenced and text.startswith(("## ", "### ", "#### ")) and len(text) < 80
+    return is_heading or text.startswith(_INSTRUCTIONS) or bool(_TEMPLATE.match(text) or _FORM.search(text))
 
 
 def _unless_a_listing(run: list[Line]) -> list[Line]:
@@ -114,8 +130,8 @@ def own_words(title: str, lines: list[Line]) -> str:
             ):
                 continue
             text = line.remark if line.role else line.text[:_LONGEST_WORDS]
-            if "http" in text or "<" in text or "![" in text:
-                text = re.sub(_MARKUP, "", text)
+            if "http" in text or "<" in text or "](" in text:
+                text = re.sub(_MARKUP, "", re.sub(_LINK, r"\1", text))
             # Inside pasted output, a plain sentence is more likely the program's.
             if text and _is_prose(text, is_log and not line.role and 0 < index < len(paragraph) - 1):
                 sentences.append(text.strip())

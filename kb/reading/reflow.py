@@ -20,12 +20,15 @@ _WHOLE_FRAME = re.compile(r'", line \d+, in \S+$')
 _ONLY_A_FRAME = re.compile(r'\s*+File "[^"]*+", line \d+(?:, in \S++)?\s*+')
 _MAY_BE_FLAT = re.compile(r'File "|Traceback \(|Error|Exception|-> \d|Assertion ')
 _BREAK = (
-    r"(?P<alone>(?:(?:Original |Exception Group |(?<![\w.])[A-Z]\w{2,60}+ {2,}+|(?:^|(?<=--- ))\w{1,60}+ )??Traceback \(most recent call last\):?"
+    r"(?P<alone>(?:(?:Original |Exception Group |(?<![\w.])[A-Z]\w{2,60}+ {2,}+|(?:^|"
+    r"(?<=--- ))\w{1,60}+ )??Traceback \(most recent call last\):?"
     r"|During handling of the above exception, another exception occurred:"
     r"|The above exception was the direct cause of the following exception:))"
     r'|(?P<frame>File "[^"]{1,400}+", line \d|File \S{1,400}:\d+, in |Cell In ?\[\d+\], line'
-    r"|(?<!\S)(?:<ipython-input-[\w-]{1,40}>|[~/]\S{1,300}\.py|[A-Z]:\\\S{1,300}\.py) in [\w<]|(?<!\S)-+> \d+ )"
-    rf"|(?<![\w.])(?P<error>{TYPE_NAME}(?::|$|(?= Traceback| During| The above))|(?:[a-z_]\w{{0,40}}+\.){{1,8}}+[A-Z][a-z]++[A-Z]\w{{1,60}}+: )"
+    r"|(?<!\S)(?:<ipython-input-[\w-]{1,40}>|[~/]\S{1,300}\.py|[A-Z]:\\\S{1,300}\.py) in [\w<]|"
+    r"(?<!\S)-+> \d+ )"
+    rf"|(?<![\w.])(?P<error>{TYPE_NAME}(?::|$|(?= Traceback| During| The above))|"
+    rf"(?:[a-z_]\w{{0,40}}+\.){{1,8}}+[A-Z][a-z]++[A-Z]\w{{1,60}}+: )"
 )
 
 
@@ -82,11 +85,8 @@ def _was_cut(group: list[Line], line: Line, width: int) -> bool:
     if text[:1].isupper() and is_personal(text[:20]):
         return False
     if _OPENS_A_LINE.match(text):  # unless the cut fell inside a name or a string
-        return (
-            (last[-1].isalpha()
-            and text.startswith(("Error", "Exception")))
-            or (last.count('"') % 2 == 1
-            and "Error" in text)
+        return (last[-1].isalpha() and text.startswith(("Error", "Exception"))) or (
+            last.count('"') % 2 == 1 and "Error" in text
         )
     return not text.startswith(("    ", "\t")) or last.endswith("  ")
 

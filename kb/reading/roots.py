@@ -1,6 +1,7 @@
 """Choosing the root cause among everything that a report shows."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from kb.reading import wrappers
 from kb.reading.phrases import letters
@@ -86,7 +87,7 @@ def _may_be_the_point(warning: Sighting, title: str, cut_off: bool) -> bool:
 
 def _root_of(chain: list[Sighting]) -> Sighting:
     real = [sighting for sighting in chain if not wrappers.is_wrapper(sighting)] or chain
-    for sighting, following in zip(real, real[1:], strict=False):
+    for sighting, following in pairwise(real):
         if not wrappers.was_only_a_probe(sighting, following):
             return sighting
     return real[-1]
@@ -124,11 +125,8 @@ def _is_named_in(title: str, sighting: Sighting) -> bool:
         return False
     message = letters(sighting.message[:300])
     if len(message) < 20:
-        return (
-            (len(message) > 3
-            and (sighting.type or "").lower() + message in title)
-            or (len(message) > 11
-            and message in title)
+        return (len(message) > 3 and (sighting.type or "").lower() + message in title) or (
+            len(message) > 11 and message in title
         )
     return any(message[start : start + 20] in title for start in range(0, min(len(message), 160) - 19, 4))
 

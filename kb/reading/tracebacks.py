@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from kb.reading import messages
+from kb.reading.continuation import whole_message
 from kb.reading.escapes import FENCE
 from kb.reading.frames import frame_in, marked_source
 from kb.reading.headlines import Headline, typed_headline, typeless_headline
@@ -28,11 +28,10 @@ _SIGNPOSTS = {
 }
 _SIGNPOST = re.compile("|".join(map(re.escape, _SIGNPOSTS)))
 _NUMBERED_SOURCE = re.compile(
-    r"\s*(?:\d{1,6}(?: |$)|\(\.\.\.\)|[\^~ ]+$|[│└]|\.\.\.|\[Previous line|\d+ frames)"
+    r"\s*+(?:\d{1,6}(?: |$)|\(\.\.\.\)|[\^~ ]++$|[│└]|\.\.\.|\[Previous line|\d+ frames)"
 )
 _CARRIED_ON = r"(?i).{0,200}(?:for custom nodes|falling back|retrying|skipping|will be ignored|continuing)"
 _MOST_LINES_AFTER_A_FRAME = 40
-_LONGEST_RULED_BLOCK = 80
 
 
 @dataclass(slots=True)
@@ -144,6 +143,8 @@ class _Walker:
                 self.last.frames.append(frame)
                 self.last.showing = "traceback"
                 return True
+        if frame.function == "spawn_main" and self.frames:  # its caller is the `python -c` of a new process
+            self.frames[-1] = replace(self.frames[-1], library="python")
         self.frames.append(frame)
         self.in_traceback, self.since_frame = True, 0
         return True
@@ -168,14 +169,16 @@ class _Walker:
         if line.level == "pytest" or not (previous.role == "traceback" or line.text.startswith("  ")):
             return False
         # Source code may quote an error, but does not begin with one.
-        return (
-            headline is None or (bool(re.search(r"[(#=]|raise ", headline.before)) and not headline.is_warning)
+        return headline is None or (
+            bool(re.search(r"[(#=]|raise ", headline.before)) and not headline.is_warning
         )
 
     def _record(self, headline: Headline, line: Line) -> None:
         line.role = "message"
-        message = self._ruled_block() if headline.type == "ChildFailedError" else ""
-        message = message or self._message(headline, line)
+        message, end = whole_message(headline, self.lines, self.index - 1)
+        for continuation in self.lines[self.index : end]:
+            continuation.role = "message"
+        self.index = end
         if not headline.is_warning:
             after = headline.message.partition(message)[2] if message else ""
             line.remark = f"{headline.before if headline.type else ''} {after[:2000]}".strip()
@@ -195,39 +198,6 @@ class _Walker:
         sighting.survived |= self.survived
         self.link, self.survived, self.announced, self.last = "", False, None, sighting
 
-    def _message(self, headline: Headline, opening: Line) -> str:
-        first, closed = messages.first_line(headline.message, headline.before)
-        parts, length, ahead = [first], len(first), self.index
-        while not closed and ahead < len(self.lines) and length < messages.LONGEST_MESSAGE:
-            line = self.lines[ahead]
-            ahead += 1
-            if not line.text or (line.text == FENCE and not length and not headline.opens_line):
-                closed = ahead - self.index > 2
-                continue
-            if not messages.continues(parts, opening, line, after_blank=ahead - self.index > 1):
-                break
-            if frame_in(line.text) or _opens_another(line, headline):
-                break
-            if not length and ":" not in opening.text:
-                break  # a bare `AssertionError` has no message
-            part, closed = messages.first_line(line.text)
-            parts.append(part)
-            line.role, self.index, length = "message", ahead, length + len(part) + 1
-        return "\n".join(parts).strip()[: messages.LONGEST_MESSAGE]
-
-    def _ruled_block(self) -> str:
-        """torchrun sets out its message between two rules. The exit code is in there."""
-        ahead = self.lines[self.index : self.index + _LONGEST_RULED_BLOCK]
-        if not ahead or not ahead[0].text.startswith("====="):
-            return ""
-        parts = []
-        for line in ahead[1:]:
-            if line.text.startswith(("=====", FENCE)) or "Traceback (" in line.text or frame_in(line.text):
-                break
-            line.role, self.index = "message", self.index + 1
-            parts += [line.text.strip()] if line.text.strip("- ") else []
-        return "\n".join(parts)[: messages.LONGEST_MESSAGE]
-
     def _take_frames(self) -> list[Frame]:
         frames = self.frames[::-1] if self.innermost_first else self.frames
         self.frames, self.in_traceback, self.innermost_first = [], False, False
@@ -237,11 +207,3 @@ class _Walker:
         self.findings.cut_off |= self.in_traceback
         if frames := self._take_frames():
             self.findings.loose_frames.append(frames)
-
-
-def _opens_another(line: Line, headline: Headline) -> bool:
-    typed = typed_headline(line.text, ends_traceback=False)
-    if typed:
-        return not (typed.type or "").startswith("nccl")  # NCCL's own code for what went wrong
-    typeless = typeless_headline(line)
-    return typeless is not None and bool(headline.message.strip()) and not line.text.startswith((" ", "\t"))

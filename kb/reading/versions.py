@@ -43,7 +43,8 @@ _ALIASES = {
 }
 _NUMBER = r"(\d{1,4}(?:\.\d{1,4}){1,3}(?:(?:a|b|rc|\.dev|\.post)\d{1,9})?)"
 _LISTED = re.compile(
-    rf"[\s|*•`-]{{0,12}}(?:\[\w+\] )?([A-Za-z][\w.-]{{0,50}}+)(?:==?| {{2,60}}+| *\| *){_NUMBER}(?:[+=]\S*| .*)?[`\s]*$"
+    rf"[\s|*•`-]{{0,12}}(?:\[\w+\] )?([A-Za-z][\w.-]{{0,50}}+)(?:==?| {{2,60}}+| *\| *){_NUMBER}"
+    rf"(?:[+=]\S*| .*)?[`\s]*$"
 )
 _ANY_NUMBER = re.compile(rf"(?<![\d.]){_NUMBER}")
 _STEM = re.compile("|".join(sorted({name[:4] for name in (*_KNOWN, *_ALIASES)})))
@@ -54,7 +55,8 @@ _NAME_BEFORE = re.compile(
     r"(?: *(?:==?|:|is|was|是|为|-|@|\|))?[ *`'\"(]*v?$"
 )
 _NOT_IN_USE = re.compile(
-    r"(?:\bwork(?:s|ed|ing)|\bfine|downgrad|requir|at least|needs?\b|trained|compiled|built|roll(?:ed|ing) back|before)[^.,;]{0,30}$"
+    r"(?:\bwork(?:s|ed|ing)|\bfine|downgrad|requir|at least|needs?\b|trained|compiled|built|roll"
+    r"(?:ed|ing) back|before)[^.,;]{0,30}$"
 )
 
 
@@ -124,5 +126,6 @@ def implied_versions(text: str) -> dict[str, str]:
 # `import` or in quotes, the name is what the person asked for, not what is installed.
 _FLAT_MODEL_MODULE = (
     r"(?:[/\\]transformers[/\\]+|(?:class '|<|: |- )transformers\.)(?:modeling|tokenization|configuration)_"
-    r"(?!(?:tf_|flax_)?(?:utils|outputs|pytorch_utils)|layers|attn_|rope_|flash_|gguf_|mistral_common|python)\w+\.(?:py|[A-Z]| )"
+    r"(?!(?:tf_|flax_)?(?:utils|outputs|pytorch_utils)|layers|attn_|rope_|flash_|gguf_"
+    r"|mistral_common|python)\w+\.(?:py|[A-Z]| )"
 )

@@ -4,33 +4,36 @@ import re
 
 # Turns of phrase that programs use and people seldom do.
 _MACHINE = """
-has no attribute|no module named|cannot import name|unexpected keyword|required positional|required keyword
-object is not|object has no|object of type|object cannot|object does not|is not defined|is not iterable
-is not callable|is not subscriptable|is not a valid|not implemented for|, but got|; but got| but got |but found
-but received|but expected|must match|must have the same|must have same|should be the same|index out of range
-is out of bounds|out of range (|cuda out of memory|out of memory. tried|no such file or|undefined symbol
-invalid literal|invalid argument|invalid index|invalid load key|invalid device|is invalid for|invalid syntax
-unexpected key|missing key(s)|unrecognized arguments|unrecognized configuration|unrecognized model|size mismatch
-values to unpack|cannot be multiplied|cannot be converted|cannot be safely|cannot be interpreted|did not match
-not be broadcast|does not require grad|does not appear to have|could not infer|could not convert|could not broadcast
-could not find a version|could not load library|can't pickle|cannot pickle|can't convert|can't call numpy
-can't load tokenizer|by an inplace operation|not compiled with|device-side assert|illegal memory access
-no kernel image|dll load failed|indices must be|can only be called|created only for|can be converted to
-at non-singleton|referenced before assign|positional argument|[errno |[winerror |address already in use
-multiple values for|unsupported operand|unhashable type|not json serializable|cannot open shared object
-trying to backward|trying to resize|trying to create tensor|trying to set a tensor|attempting to unscale
-attempting to deserialize|you are trying to|asking to pad|found dtype|too many indices|too many dimensions
-too many open files|inconsistent tensor|to match target|to be on the same device|exited unexpectedly
-is killed by signal|failed to import |was not found in your|no space left on|division by zero|can only concatenate
+has no attribute|no module named|cannot import name|unexpected keyword|required positional
+required keyword|object is not|object has no|object of type|object cannot|object does not|is not defined
+is not iterable|is not callable|is not subscriptable|is not a valid|not implemented for|, but got
+; but got| but got |but found|but received|but expected|must match|must have the same|must have same
+should be the same|index out of range|is out of bounds|out of range (|cuda out of memory
+out of memory. tried|no such file or|undefined symbol|invalid literal|invalid argument|invalid index
+invalid load key|invalid device|is invalid for|invalid syntax|unexpected key|missing key(s)
+unrecognized arguments|unrecognized configuration|unrecognized model|size mismatch|values to unpack
+cannot be multiplied|cannot be converted|cannot be safely|cannot be interpreted|did not match
+not be broadcast|does not require grad|does not appear to have|could not infer|could not convert
+could not broadcast|could not find a version|could not load library|can't pickle|cannot pickle
+can't convert|can't call numpy|can't load tokenizer|by an inplace operation|not compiled with
+device-side assert|illegal memory access|no kernel image|dll load failed|indices must be
+can only be called|created only for|can be converted to|at non-singleton|referenced before assign
+positional argument|[errno |[winerror |address already in use|multiple values for|unsupported operand
+unhashable type|not json serializable|cannot open shared object|trying to backward|trying to resize
+trying to create tensor|trying to set a tensor|attempting to unscale|attempting to deserialize
+you are trying to|asking to pad|found dtype|too many indices|too many dimensions|too many open files
+inconsistent tensor|to match target|to be on the same device|exited unexpectedly|is killed by signal
+failed to import |was not found in your|no space left on|division by zero|can only concatenate
 codec can't|maximum recursion depth|weights only load failed|expects each tensor|is not a local folder
-does not have a padding|only supported for|doesn't match the|does not match the|cublas_status_|cudnn_status_
-no cuda gpus|no nvidia driver|no executable batch|in-place operation.|should be a positive|expected a non-empty
-out of meta tensor|re-initialize cuda|start a new process|finished reduction|client error|is ambiguous
-setting an array element|did not return a loss|you have to specify|you are attempting|must be the same as
-unsupported scalartype|is missing the required|not compatible with input|internal assert|no file named
-unable to create tensor|could not find the monitored|gated repo for|couldn't connect to '|expecting value:
-can't handle a mix|does not match format|exceeds dimension|is not currently imported|must be of type
-error(s) in loading|failed finding central|ran out of input|expected sequence of|got an unexpected
+does not have a padding|only supported for|doesn't match the|does not match the|cublas_status_
+cudnn_status_|no cuda gpus|no nvidia driver|no executable batch|in-place operation.|should be a positive
+expected a non-empty|out of meta tensor|re-initialize cuda|start a new process|finished reduction
+client error|is ambiguous|setting an array element|did not return a loss|you have to specify
+you are attempting|must be the same as|unsupported scalartype|is missing the required
+not compatible with input|internal assert|no file named|unable to create tensor
+could not find the monitored|gated repo for|couldn't connect to '|expecting value:|can't handle a mix
+does not match format|exceeds dimension|is not currently imported|must be of type|error(s) in loading
+failed finding central|ran out of input|expected sequence of|got an unexpected
 """
 MACHINE_PHRASES = tuple(_MACHINE.strip("\n").replace("\n", "|").split("|"))
 
@@ -64,11 +67,15 @@ FAILING_PHRASES = (
 )
 # A program names code and values where a person would describe them.
 _TECHNICAL = r"[a-z]_[a-z]|\w\(\)|\w\.\w+\.\w|['`][\w./=-]+['`]|\[\d+, ?\d|\(\d+[,)]|\b(?:tensor|dtype)\b"
-_OPENING = r"(?:cannot|can't|could not|couldn't|unable to|failed to|unknown|invalid|unsupported|expected|unexpected) "
+_OPENING = (
+    r"(?:cannot|can't|could not|couldn't|unable to|failed to|unknown|invalid|unsupported|expected"
+    r"|unexpected) "
+)
 _CONTRAST = r"\b(?:expect|must|should)\w* .{1,150}(?:\bgot\b|\bfound\b|, not \w+\W*$|\binstead\b)"
 
 INTRODUCTION = (
-    r"(?:\b(?:errors?|exception|warning|message|gets?|got|getting|gives?|see|says|shows|prints|raises?|throws?"
+    r"(?:\b(?:errors?|exception|warning|message|gets?|got|getting|gives?|see|says|shows|prints"
+    r"|raises?|throws?"
     r"|reports?|this|following|fails with|logs|please|saw)\b|报错|错误|提示|出现)"
 )
 

@@ -11,9 +11,11 @@ _WRAPPER_TYPES = {
     *("DatasetGenerationError", "BackendCompilerFailed"),
 }
 _WRAPPER_MESSAGE = re.compile(
-    r"Caught \w+ in |in (?:user|converted) code|(?:Engine|Server) (?:process|core) (?:init\w+ )?failed|Engine loop"
+    r"Caught \w+ in |in (?:user|converted) code|(?:Engine|Server) (?:process|core) "
+    r"(?:init\w+ )?failed|Engine loop"
     r"|Worker(?:Proc init\w+)? failed|Background loop|Task finished unexp|Failed to import \S+ because of"
-    r"|Initialization failed|Capture cuda graph failed|-- Process \d+ terminated|Command .{1,999} returned non-zero|An error occurred while gen"
+    r"|Initialization failed|Capture cuda graph failed|-- Process \d+ terminated"
+    r"|Command .{1,999} returned non-zero|An error occurred while gen"
     r"|(?:subprocess-exited-with|metadata-generation)-|failed \(exitcode|Error executing (?:job|method)"
 )
 _POINTERS = (
@@ -29,8 +31,10 @@ _AFTERMATH_TYPES = {
     *("BrokenProcessPool", "Empty", "SignalException", "ActorDiedError", "RayActorError", "StopIteration"),
 }
 _AFTERMATH_MESSAGE = re.compile(
-    r"Connection (?:closed|reset) by peer|exited unexpectedly|Event loop is closed|Watchdog caught|Socket Timeout"
-    r"|NCCL communicator was aborted|^Aborted|Process finished with|Fatal Python error: Aborted|Timed out waiting"
+    r"Connection (?:closed|reset) by peer|exited unexpectedly|Event loop is closed"
+    r"|Watchdog caught|Socket Timeout"
+    r"|NCCL communicator was aborted|^Aborted|Process finished with|Fatal Python error: Aborted"
+    r"|Timed out waiting"
 )
 _CARRIERS = (
     r"(?s).*because of the following error \(look up to see its traceback\):\s*(.+)",

@@ -22,8 +22,8 @@ PLAIN = Paste(
     return forward_call(*args, **kwargs)
   File "{SITE}/torch/nn/functional.py", line 2210, in embedding
     return torch.embedding(weight, input, padding_idx, scale_grad_by_freq, sparse)
-RuntimeError: Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; \
-but got torch.FloatTensor instead (while checking arguments for embedding)""",
+RuntimeError: Expected tensor for argument #1 'indices' to have one of the following scalar types: \
+Long, Int; but got torch.FloatTensor instead (while checking arguments for embedding)""",
     "RuntimeError",
     "Expected tensor for argument #1 'indices' to have one of the following scalar types: Long, Int; "
     "but got torch.FloatTensor instead (while checking arguments for embedding)",

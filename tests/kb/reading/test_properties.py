@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import kb
 from kb.reading import read_report
 from kb.reading.phrases import letters
 from tests.kb.reading.manglings import MANGLINGS, STAGES, go_together, mangled
@@ -83,6 +84,18 @@ def test_a_mangling_changes_neither_the_root_nor_the_own_frame(name):
 @given(st.sampled_from(list(PASTES.values())), combinations)
 def test_nor_do_several_together(paste, names):
     assert_reads_as(paste, mangled(paste.text, names))
+
+
+def verdict_and_failure(text):
+    answer = kb.search(text)
+    return answer.verdict, answer.failures[0].id
+
+
+@given(st.sampled_from([PASTES["plain"], PASTES["worker"], PASTES["quoting"]]), combinations)
+def test_nor_do_they_change_the_answer(paste, names):
+    clean = verdict_and_failure(paste.text)
+    assert clean[0] == "known"
+    assert verdict_and_failure(mangled(paste.text, names)) == clean
 
 
 def assert_is_sound(report):

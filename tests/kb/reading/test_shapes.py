@@ -20,7 +20,7 @@ File {SITE}/torch/nn/modules/linear.py:114, in Linear.forward(self, input)
 --> 114     return F.linear(input, self.weight, self.bias)
 
 RuntimeError: {SHAPE}""",
-    "colab with collapsed frames": f"""RuntimeError                              Traceback (most recent call last)
+    "colab with collapsed frames": f"""RuntimeError          Traceback (most recent call last)
 [<ipython-input-4-0a1b2c>](https://localhost:8080/#) in <cell line: 2>()
       6 x = torch.ones(4, 3)
 ----> 7 y = net(x)
@@ -78,7 +78,7 @@ FAILED tests/test_net.py::test_forward - RuntimeError: mat1 and mat2 sha...""",
 {SITE}/torch/nn/modules/linear.py:114: in forward
     return F.linear(input, self.weight, self.bias)
 E   RuntimeError: {SHAPE}""",
-    "loguru": f"""2025-02-03 09:10:11.123 | ERROR    | __main__:<module>:9 - An error has been caught in function 'main'
+    "loguru": f"""2025-02-03 09:10:11.123 | ERROR    | __main__:<module>:9 - An error has been caught
 Traceback (most recent call last):
 
 > File "/srv/work/fit.py", line 7, in <module>
@@ -292,7 +292,7 @@ def test_a_warning_is_the_root_only_when_nothing_worse_is_shown():
 
 
 def test_a_message_keeps_its_own_paragraphs_but_not_the_prose_after_them():
-    message = "401 Client Error. (Request ID: 1)\n\nCannot access gated repo for url u.\nAccess to model m is restricted."
+    message = "401 Client Error. (Request ID: 1)\n\nCannot access gated repo.\nAccess to m is restricted."
     error = read_report(_traceback(f"errors.GatedRepoError: {message}") + "\nThe token is set.").error
     assert error.message == message.replace("\n\n", "\n")
 

@@ -144,8 +144,9 @@ def test_the_form_and_its_listings_are_left_out():
 
 def test_words_leave_out_unfenced_code_and_logs():
     report = read_report(
-        "My run stops early.\nimport torch\nx = torch.ones(3)\n2025-01-02 10:11:12 INFO loading the model now\n"
-        'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    go on\nKeyError: 1\n请问怎么解决'
+        "My run stops early.\nimport torch\nx = torch.ones(3)\n2025-01-02 10:11:12 INFO loading the model\n"
+        'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    go on\n'
+        "KeyError: 1\n请问怎么解决"
     )
     assert report.words == "My run stops early.\n请问怎么解决"
     assert not report.has_screenshot
