@@ -16,16 +16,21 @@ def shortened(text: str, most: int) -> str:
 
 def code_span(text: str) -> str:
     """On one line. For CommonMark, where a span ends only at as many backticks as began it."""
-    text = " ".join(visible(text).split()) or " "
+    text = " ".join(_enclosable(text).split()) or " "
     ticks, space = "`" * (_longest_run(text) + 1), " " * ("`" in (text[0], text[-1]))
     return f"{ticks}{space}{text}{space}{ticks}"
 
 
 def fenced(text: str, language: str = "") -> str:
     """For CommonMark. Discord ends a block at any three backticks, however long its opening fence."""
-    text = visible(text).strip("\n")
+    text = _enclosable(text).strip("\n")
     fence = "`" * max(3, _longest_run(text) + 1)
     return f"{fence}{language}\n{text}\n{fence}"
+
+
+def _enclosable(text: str) -> str:
+    """GitHub's parser counts backticks only so far, and then a run inside would match the enclosing one."""
+    return re.sub("`{41,}", "`" * 40, visible(text))
 
 
 def _longest_run(text: str) -> int:

@@ -1,0 +1,1 @@
+"""Reading issues and comments from GitHub."""

@@ -1,0 +1,1 @@
+"""Loading issues from saved JSON."""

@@ -1,0 +1,124 @@
+"""What the GitHub stand-in holds, and what people do to it."""
+
+import itertools
+import time
+from dataclasses import dataclass, field
+
+
+class Clock:
+    """Moves one second for each thing that happens, unless it is held."""
+
+    def __init__(self, start):
+        self.now = int(start)
+        self.held = False
+
+    def tick(self):
+        self.now += not self.held
+        return self.now
+
+
+def stamp(seconds):
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+@dataclass(eq=False, kw_only=True)
+class Post:
+    id: int
+    repo: "Repo"
+    body: str | None
+    user: str | None
+    association: str
+    created: int
+    updated: int
+    reactions: list = field(default_factory=list)  # (login, content)
+
+    def edit(self, body=None, **changes):
+        vars(self).update(changes, body=self.body if body is None else body, updated=self.repo.clock.tick())
+        return self
+
+
+@dataclass(eq=False, kw_only=True)
+class Comment(Post):
+    issue: "Issue"
+
+    def delete(self):
+        self.issue.comments.remove(self)
+
+
+@dataclass(eq=False, kw_only=True)
+class Issue(Post):
+    number: int
+    title: str
+    state: str = "open"
+    state_reason: str | None = None
+    labels: tuple = ()
+    locked: bool = False
+    is_pull: bool = False
+    comments: list = field(default_factory=list)
+
+    def comment(self, body, user="helper", association="NONE"):
+        self.updated = now = self.repo.clock.tick()
+        comment = Comment(
+            id=next(self.repo.ids),
+            repo=self.repo,
+            issue=self,
+            body=body,
+            user=user,
+            association=association,
+            created=now,
+            updated=now,
+        )
+        self.comments.append(comment)
+        return comment
+
+    def delete(self):
+        del self.repo.issues[self.number]
+        self.repo.gone[self.number] = None
+
+    def transfer(self, target):
+        """The comments move too, and keep their dates."""
+        del self.repo.issues[self.number]
+        self.repo.gone[self.number] = self
+        self.number = next(target.numbers)
+        for post in (self, *self.comments):
+            post.repo = target
+        target.issues[self.number] = self.edit()
+
+
+class Repo:
+    def __init__(self, name, clock, ids, private=False, installation=1):
+        self.name, self.clock, self.ids = name, clock, ids
+        self.private, self.installation = private, installation
+        self.id = next(ids)
+        self.archived = False
+        self.old_names = []
+        self.numbers = itertools.count(1)
+        self.issues = {}
+        self.gone = {}  # number -> the issue where it was transferred, None where it was deleted
+        self.files = {}  # path -> bytes, on the default branch
+        self.permissions = {}  # login -> "admin", "write" or "read"
+
+    def open(self, title="A bug", body="It broke.", user="reporter", association="NONE", **more):
+        now = self.clock.tick()
+        issue = Issue(
+            id=next(self.ids),
+            repo=self,
+            number=next(self.numbers),
+            title=title,
+            body=body,
+            user=user,
+            association=association,
+            created=now,
+            updated=now,
+            **more,
+        )
+        self.issues[issue.number] = issue
+        return issue
+
+    def rename(self, name):
+        self.old_names.append(self.name)
+        self.name = name
+
+    @property
+    def comments(self):
+        return [comment for issue in list(self.issues.values()) for comment in issue.comments]
