@@ -19,7 +19,7 @@ def bulk_encoder(
         raise InputError(f"{asked} needs torch and sentence-transformers: install knownfail[gpu]")
     gpu = None if device == "cpu" or backend == "onnx" else find_gpu()
     if device in ("cuda", "mps") and gpu != device:
-        raise InputError(f"--device {device}: torch {version('torch')} finds no such GPU on this machine")
+        raise InputError(f"--device {device}: torch finds no such GPU on this machine")
 
     files = download_model(with_torch_weights=backend == "torch" or device in ("cuda", "mps"), say=say)
     if backend == "onnx" and not files.onnx:

@@ -18,7 +18,8 @@ _PLACES = (
     (re.compile(rf"(?<![\w/])({_REPO})?#(\d+)\b"), "{0}#{1}"),
     (
         re.compile(
-            r"\b(?:in|with|since|as of|version|release) ([a-zA-Z][\w-]* )?`?(v?\d+(?:\.\d+)+(?:\.?[a-z]+\d+)?)"
+            r"\b(?:in|with|since|as of|version|release) ([a-zA-Z][\w-]* )?"
+            r"`?(v?\d+(?:\.\d+)+(?:\.?[a-z]+\d+)?)"
         ),
         "{0}{1}",
     ),

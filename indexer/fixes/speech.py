@@ -44,11 +44,13 @@ def read_speech(body: str) -> Speech:
 
 
 def excerpt(speech: Speech, key_sentence: str) -> str:
-    """The comment without its code fences; if that is long, from the sentence that tells the fix."""
+    """The comment without its code fences; if that is long, from near the sentence that tells the fix."""
     text = re.sub(r"\n\s*\n", "\n", _FENCE.sub("", speech.text)).strip()
     start = text.find(key_sentence)
-    if len(text) > EXCERPT_LENGTH and start + len(key_sentence) > EXCERPT_LENGTH // 2 and start > 0:
-        text = "… " + text[start:]
+    if len(text) > EXCERPT_LENGTH and start > EXCERPT_LENGTH // 3:
+        # "That fixed it" needs the sentence before.
+        before = _SENTENCE_END.search(text, start - EXCERPT_LENGTH // 3, start)
+        text = "… " + text[before.end() if before else start :]
     if len(text) <= EXCERPT_LENGTH:
         return text
     # Half of a command or a link is worse than none, so stop at a line's end if one is near.

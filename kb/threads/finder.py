@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class ThreadFinder:
-    """Thread-safe and long-lived: each call sees the store as it then is. With no store it imports nothing."""
+    """Thread-safe: each call sees the store as it then is. With no store it imports nothing."""
 
     def __init__(self, get_encoder: Callable[[], "Encoder | None"]) -> None:
         self._get_encoder = get_encoder

@@ -15,11 +15,13 @@ _WORD = re.compile(r"[^\W\d]\w*")
 _WORDS_COMPARED = 24
 # What very different faults all end in.
 _COMMON = re.compile(
-    r"out of memory|allocate memory|unable to allocate|oom when|device side assert|illegal (?:memory|instruction)"
-    r"|unspecified launch|unknown error|cu(?:dnn|blas)_status|nccl|timed out|timeout|segmentation fault|core dumped"
-    r"|killed|broken pipe|connection (?:refused|reset|closed|aborted|error)|exit (?:status|code)|exited|died"
-    r"|see (?:the )?(?:root cause|above|stack trace|logs?)|failed to start|initialization failed|loop (?:is|has) "
-    r"|^\w+ index out of range$|^no such file or directory$|^errno [a-z ]+$|internal server error"
+    r"out of memory|allocate memory|unable to allocate|oom when"
+    r"|device side assert|illegal (?:memory|instruction)|unspecified launch|cu(?:dnn|blas)_status|nccl"
+    r"|unknown error|internal server error|timed out|timeout|broken pipe"
+    r"|connection (?:refused|reset|closed|aborted|error)"
+    r"|segmentation fault|core dumped|killed|exit (?:status|code)|exited|died|loop (?:is|has) "
+    r"|see (?:the )?(?:root cause|above|stack trace|logs?)|failed to start|initialization failed"
+    r"|^\w+ index out of range$|^no such file or directory$|^errno [a-z ]+$"
 )
 # Repositories whose package has another name.
 _PACKAGES = {
@@ -45,7 +47,7 @@ def fingerprint(error: Error | None) -> str | None:
     if error is None:
         return None
     words = _message_words(error)
-    # Libraries rename their error classes, and people leave them out: the type counts only in a short message.
+    # Libraries rename error classes and people leave them out: the type counts only in a short message.
     text = " ".join(words if len(words) > 3 else [(error.type or "").lower(), *words]).strip()
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16] if text else None
 
@@ -60,7 +62,7 @@ def is_distinctive(error: Error | None) -> bool:
 
 
 def project_frame(report: Report, repo: str) -> str | None:
-    """The innermost frame in this repository's code, checked out or installed: "file:function", then its line."""
+    """The innermost frame in this repository's code, checked out or installed: its place, then its line."""
     name = repo.rpartition("/")[2].replace("-", "_")
     packages = _PACKAGES.get(name, (name,))
     for error in filter(None, (report.error, *report.chain)):
@@ -86,7 +88,7 @@ def _is_a_file(frame: Frame) -> bool:
 
 
 def _message_words(error: Error) -> list[str]:
-    """Those of the first line, and of the next ones while it has said next to nothing or only introduced them."""
+    """Those of the first line, and of the next while it has said little or only introduced them."""
     words: list[str] = []
     for line in error.message[:1000].lower().splitlines():
         words += _WORD.findall(_PARTICULARS.sub(" ", line))

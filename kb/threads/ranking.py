@@ -27,7 +27,7 @@ _SHARE_OF_MEANING = 0.55
 # Each closes this share of the gap between a score and 1.
 _SAME_MESSAGE = 0.3
 _SAME_COMMON_MESSAGE = 0.1
-_SAME_FAILURE = 0.35
+_SAME_FAILURE = 0.45
 _SAME_ERROR = 0.6
 _SOLVED = 0.06
 _ANOTHER_FAILURE = 0.8  # a factor
@@ -118,7 +118,8 @@ class Ranker:
         found.update(self._vectors.candidates(database, encoder.model, query, visible, _CANDIDATES))
         rows = dict(
             database.rows(
-                "SELECT thread, vector FROM vectors WHERE thread IN (SELECT value FROM json_each(?)) AND model = ?",
+                "SELECT thread, vector FROM vectors "
+                "WHERE thread IN (SELECT value FROM json_each(?)) AND model = ?",
                 (json.dumps(list(found)), encoder.model),
             )
         )

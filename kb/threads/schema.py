@@ -96,7 +96,8 @@ END;
 
 -- `terms` is a JSON array of distinct terms.
 CREATE TRIGGER terms_changed AFTER UPDATE OF terms ON derived WHEN old.terms IS NOT new.terms BEGIN
-    INSERT INTO lexicon (lexicon, rowid, terms) SELECT 'delete', old.thread, old.terms WHERE old.terms NOT NULL;
+    INSERT INTO lexicon (lexicon, rowid, terms)
+    SELECT 'delete', old.thread, old.terms WHERE old.terms NOT NULL;
     UPDATE term_counts SET threads = threads - 1 WHERE term IN (SELECT value FROM json_each(old.terms));
     DELETE FROM term_counts WHERE threads = 0 AND term IN (SELECT value FROM json_each(old.terms));
     INSERT INTO lexicon (rowid, terms) VALUES (new.thread, new.terms);

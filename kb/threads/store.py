@@ -25,7 +25,8 @@ def _upsert(table: str, key: str, conflict: str, fields: tuple[str, ...]) -> str
     stored, offered = ", ".join(fields), ", ".join(f"excluded.{name}" for name in fields)
     return (
         f"INSERT INTO {table} ({key}, {stored}) VALUES (?{', ?' * len(fields)}) "
-        f"ON CONFLICT ({conflict}) DO UPDATE SET ({stored}) = ({offered}) WHERE ({stored}) IS NOT ({offered}) "
+        f"ON CONFLICT ({conflict}) DO UPDATE SET ({stored}) = ({offered}) "
+        f"WHERE ({stored}) IS NOT ({offered}) "
         "AND coalesce(excluded.updated_at, '') >= coalesce(updated_at, '')"
     )
 
@@ -87,7 +88,11 @@ class Store:
         with self.transaction():
             self.database.change("DELETE FROM threads WHERE id BETWEEN ? AND ?", self._span(repo))
             self.database.change("DELETE FROM comments WHERE thread BETWEEN ? AND ?", self._span(repo))
-            return bool(self.database.change("DELETE FROM repos WHERE name = ?", (repo.lower(),)))
+            if not self.database.change("DELETE FROM repos WHERE name = ?", (repo.lower(),)):
+                return False
+            # FTS5 keeps deleted words until it merges.
+            self.database.change("INSERT INTO lexicon (lexicon) VALUES ('optimize')")
+            return True
 
     def save_thread(self, thread: Thread) -> bool:
         """True if anything changed. A copy older than the stored one changes nothing, nor do its comments."""

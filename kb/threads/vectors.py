@@ -1,4 +1,4 @@
-"""Finding threads by meaning: the FAISS file, mapped into memory, and the vectors stored since it was written."""
+"""Finding threads by meaning: the FAISS file, mapped into memory, and the vectors stored since."""
 
 import math
 import threading

@@ -1,0 +1,149 @@
+"""How often the right thread and the right comment are found, beside the plain ways of finding them.
+
+It prints counts only, so it may be run on reports that must stay unread. The labels are model labels.
+"""
+
+import re
+import shutil
+import sqlite3
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.thread_data import (
+    Item,
+    argument_parser,
+    import_file,
+    raw_text,
+    read_lines,
+    scratch_home,
+    spread_sample,
+    write_lines,
+)
+from indexer.fixes.finding import find_outcome
+from indexer.indexing import update_index
+from kb.encoding import query_encoder
+from kb.engine import Engine
+from kb.scope import Scope
+from kb.threads.model import Comment, Thread
+from kb.threads.store import Store
+
+Search = Callable[[int], list[int]]  # from a report's position to those of the reports in its first three
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("reports", nargs="*", type=Path, help="labelled reports; by default reports.jsonl")
+    parser.add_argument("--sample", type=int, help="index only this many of the real threads")
+    parser.add_argument("--from-home", type=Path, help="start from a copy of a KB_HOME that has them indexed")
+    parser.add_argument("--no-raw-vectors", action="store_true", help="skip the baseline that takes minutes")
+    arguments = parser.parse_args()
+    threads = read_lines(arguments.data / "threads.jsonl.gz")
+    score_fixes(threads, read_lines(arguments.data / "thread-fixes.jsonl"))
+
+    files = {path.name: read_lines(path) for path in arguments.reports or [arguments.data / "reports.jsonl"]}
+    reports = [report | {"file": name} for name, lines in files.items() for report in lines]
+    threads = spread_sample(threads, arguments.sample)
+    texts = [raw_text(item) for item in (*reports, *threads)]
+    with scratch_home() as home:
+        if arguments.from_home:
+            shutil.copytree(arguments.from_home, home, dirs_exist_ok=True)
+        import_file(write_lines(home / "sample.jsonl", threads))
+        print(f"\nAnother report of the same failure in the first three of {len(texts):,} threads")
+        score_related("knownfail", knownfail_search(reports), reports)
+    score_related("raw text, BM25", bm25_search(texts), reports)
+    if not arguments.no_raw_vectors:
+        score_related("raw text, vectors", vector_search(texts), reports)
+
+
+def share(count: int, total: int) -> str:
+    return f"{count}/{total} ({count / max(total, 1):.0%})"
+
+
+def score_fixes(threads: list[Item], labels: list[Item]) -> None:
+    by_url = {thread["html_url"]: thread for thread in threads}
+    pickers: dict[str, Callable[[Thread], int | None]] = {
+        "knownfail": lambda thread: next(iter(find_outcome(thread).fixes), None),
+        "first comment": lambda thread: 0 if thread.comments else None,
+    }
+    print("The comment that solved a thread (this data has no reactions or roles, and few authors)")
+    for part, rows in (("all", labels), ("tuned-on half", labels[::2]), ("other half", labels[1::2])):
+        for name, pick in pickers.items():
+            picks = [(pick(as_thread(by_url[row["url"]])), row["fix_comments"]) for row in rows]
+            right = [shown in fixes for shown, fixes in picks if shown is not None]
+            covered = [shown is not None for shown, fixes in picks if fixes]
+            print(
+                f"  {part:14} {name:14} holds a fix {share(sum(right), len(right)):14} "
+                f"shown where there is one {share(sum(covered), len(covered))}"
+            )
+
+
+def as_thread(item: Item) -> Thread:
+    """With every comment, bots' too, as the labels count them."""
+
+    def author(post: Item) -> str | None:
+        return (post["user"] or {}).get("login")
+
+    comments = tuple(Comment(one["body"] or "", author=author(one)) for one in item["comments"] or ())
+    return Thread(
+        "a/b", 1, item["html_url"], item["title"], state=item["state"], author=author(item), comments=comments
+    )
+
+
+def score_related(name: str, search: Search, reports: list[Item]) -> None:
+    """Only a labelled report counts as a hit, though an unlabelled thread may show the same failure."""
+    sizes = Counter(report["failure"] for report in reports)
+    asked, hits = Counter[str](), Counter[str]()
+    for position, report in enumerate(reports):
+        if report["failure"] and sizes[report["failure"]] > 1:
+            found = [reports[other]["failure"] for other in search(position) if other < len(reports)]
+            asked[report["file"]] += 1
+            hits[report["file"]] += report["failure"] in found
+    by_file = "".join(f"   {file} {share(hits[file], asked[file])}" for file in asked if len(asked) > 1)
+    print(f"  {name:18} {share(hits.total(), asked.total())}{by_file}")
+
+
+def knownfail_search(reports: list[Item]) -> Search:
+    keys = []
+    with Store() as store, store.transaction():
+        for report in reports:
+            owner, name, _, number = report["url"].lower().split("/")[3:7]
+            keys.append((f"{owner}/{name}", int(number.partition("#")[0])))
+            store.save_thread(Thread(*keys[-1], report["url"], report["title"], report["body"]))
+    update_index(print)
+    engine, positions = Engine(), {key: position for position, key in enumerate(keys)}
+
+    def search(position: int) -> list[int]:
+        report = reports[position]
+        found = engine.answer(report["body"], report["title"], Scope(exclude=keys[position])).threads[:3]
+        return [positions[key] for thread in found if (key := (thread.repo, thread.number)) in positions]
+
+    return search
+
+
+def bm25_search(texts: list[str]) -> Search:
+    database = sqlite3.connect(":memory:")
+    database.execute("CREATE VIRTUAL TABLE plain USING fts5 (text)")
+    database.executemany("INSERT INTO plain (rowid, text) VALUES (?, ?)", enumerate(texts))
+
+    def search(position: int) -> list[int]:
+        words = " OR ".join(f'"{word}"' for word in set(re.findall(r"[a-z]\w+", texts[position].lower())))
+        sql = "SELECT rowid FROM plain WHERE plain MATCH ? AND rowid != ? ORDER BY rank LIMIT 3"
+        return [row for (row,) in database.execute(sql, (words or '""', position))]
+
+    return search
+
+
+def vector_search(texts: list[str]) -> Search:
+    encoder = query_encoder()
+    assert encoder, "run `kb index` first"
+    vectors = encoder.encode(texts)
+    return lambda position: [row for row in np.argsort(-vectors @ vectors[position])[:4] if row != position][
+        :3
+    ]
+
+
+if __name__ == "__main__":
+    main()
