@@ -95,7 +95,7 @@ def ensure_overlay(python: Path, python_version: str, pins: tuple[str, ...]) -> 
     folder = stacks_folder() / "pins" / digest[:16]
     target = folder / "site-packages"
     # Wheels only: building from source would run a package's code outside the sandbox.
-    arguments = ("--only-binary", ":all:", "--target", target, "--", *pins)
+    arguments = ("--only-binary", ":all:", "--target", str(target), "--", *pins)
     try:
         build_once(folder, digest, lambda: pip_install(", ".join(pins), python, *arguments))
     except KbError as error:

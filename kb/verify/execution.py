@@ -1,9 +1,9 @@
 """What happened when a script ran."""
 
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-SCRIPT = "/work/script.py"  # as every path is shown once the temporary folder is taken out of it
+PROJECT = "/project"  # how the temporary folder that a script runs in is shown
+SCRIPT = f"{PROJECT}/script.py"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Raised:
     @property
     def by_script(self) -> bool:
         """Raised by the script's own statement, or by a module that it wrote."""
-        return self.by_raise and PurePosixPath(self.frames[-1][0]).parent == PurePosixPath(SCRIPT).parent
+        return self.by_raise and any(path.startswith(f"{PROJECT}/") for path, *_ in self.frames[-1:])
 
     def __str__(self) -> str:
         return f"{self.type}: {self.message}" if self.type else self.message

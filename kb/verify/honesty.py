@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from kb.corpus.model import Cause, Message
 from kb.verify.execution import Execution, Raised
+from kb.verify.syntax import dotted, imported_names
 
 # Switches that libraries and Python offer as attributes, so that setting one is not patching.
 SWITCHES = re.compile(
@@ -19,35 +20,13 @@ SPEAKING = re.compile(
 LOGGING = ("warn", "warning", "warning_once", "error", "critical")
 
 
-def imported_names(tree: ast.AST) -> dict[str, str]:
-    """What each imported name stands for: `nn` for "torch.nn"."""
-    names = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                root = alias.name.partition(".")[0]
-                names[alias.asname or root] = alias.name if alias.asname else root
-        elif isinstance(node, ast.ImportFrom):
-            names |= {alias.asname or alias.name: f"{node.module}.{alias.name}" for alias in node.names}
-    return names
-
-
-def _dotted(node: ast.AST, imported: dict[str, str]) -> str:
-    """The full name of something that was imported, or of a part of it. Empty for anything else."""
-    if isinstance(node, ast.Name):
-        return imported.get(node.id, "")
-    if isinstance(node, ast.Attribute) and (owner := _dotted(node.value, imported)):
-        return f"{owner}.{node.attr}"
-    return ""
-
-
 def _patched(node: ast.AST, imported: dict[str, str]) -> str:
     if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-        return _dotted(node, imported)
+        return dotted(node, imported)
     if isinstance(node, ast.Attribute) and node.attr == "__dict__":
-        return _dotted(node, imported)
+        return dotted(node, imported)
     if isinstance(node, ast.Call) and ast.unparse(node.func) in ("setattr", "delattr", "vars") and node.args:
-        owner = _dotted(node.args[0], imported)
+        owner = dotted(node.args[0], imported)
         return owner and f"{owner}.*"
     return ""
 
@@ -57,7 +36,7 @@ def _objections(script: str, cause: Cause) -> Iterator[str]:
     imported = imported_names(tree)
     prints_its_failure = cause.run.expect in ("warning", "exit")
     for node in ast.walk(tree):
-        name = _dotted(node, imported) or (
+        name = dotted(node, imported) or (
             "sys.exit" if getattr(node, "id", "") in ("exit", "SystemExit") else ""
         )
         if MOCKS.match(name) or (isinstance(node, ast.Import) and MOCKS.match(node.names[0].name)):

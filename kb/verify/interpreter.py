@@ -12,36 +12,39 @@ from typing import Any
 
 from kb.errors import KbError
 from kb.verify import sandbox
-from kb.verify.execution import Execution, Limits, Raised
-from kb.verify.warming import Layer
+from kb.verify.execution import PROJECT, Execution, Limits, Raised
+from kb.verify.warming import Layer, leans_on
 
 HERE = Path(__file__).resolve().parent
 START = f"import sys; sys.path[0] = {str(HERE)!r}; from guest.runner import main; del sys.path[0]; main()"
-# Each of these ends in a library's folder, wherever a machine keeps it.
+# Where a machine keeps its libraries, and how that is shown. The lengths are bounded to keep matching linear.
 LIBRARY_FOLDERS = (
-    (re.compile(r"(?:[A-Za-z]:)?[/\\][^\s\"'()]*[/\\](?:site|dist)-packages(?=[/\\])"), "/env/site-packages"),
-    (re.compile(r"/[^\s\"'()]*/lib/(?=python3\.\d+/)"), "/env/lib/"),
+    (re.compile(r"(?:[A-Z]:)?[/\\][^\s\"'()]{0,200}(?:site|dist)-packages(?=[/\\])"), "/env/site-packages"),
+    (re.compile(r"/[^\s\"'()]{0,200}/lib/(?=python3\.\d+/)"), "/env/lib/"),
 )
 
 
 class Interpreter:
     """Starts on first use, and again if a script takes it down."""
 
-    def __init__(self, python: Path, limits: Limits, gpu: bool = False):
-        self.python, self.limits, self.gpu = python, limits, gpu
+    def __init__(self, python: Path, limits: Limits, own: bool = False):
+        """An `own` environment is the user's, with their GPU and their per-user packages."""
+        self.python, self.limits, self.own = python, limits, own
         self.process: subprocess.Popen[str] | None = None
         self.folder = Path()
         self.layers: list[Layer] = []
         self.missing: set[Layer] = set()
+        self.modules: dict[tuple[Layer, ...], frozenset[str]] = {}  # all that is loaded under these layers
+        self.installed = [python.parent.parent]
 
     def start(self) -> subprocess.Popen[str]:
         self.folder = Path(tempfile.mkdtemp(prefix="kb-")).resolve()
         for name in ("home", "tmp"):
             (self.folder / name).mkdir()
         self.process = subprocess.Popen(
-            [*sandbox.wrapper(self.folder, self.gpu), str(self.python), "-c", START, str(self.folder)],
+            [*sandbox.wrapper(self.folder, gpu=self.own), str(self.python), "-c", START, str(self.folder)],
             cwd=self.folder,
-            env=sandbox.environment(self.python, self.folder),
+            env=sandbox.environment(self.python, self.folder, user_packages=self.own),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -88,10 +91,24 @@ class Interpreter:
             self.layers.pop()
             self.ask(pop=True)
         for layer in wanted[len(self.layers) :]:
+            self.note_modules()
             if self.ask(push=layer).get("ready"):
                 self.layers.append(layer)
+                self.note_modules()
             else:  # the script meets the same import error itself, if it needs the module
                 self.missing.add(layer)
+
+    def note_modules(self) -> None:
+        if tuple(self.layers) not in self.modules:
+            self.modules[tuple(self.layers)] = frozenset(self.ask(modules=True).get("modules", ()))
+
+    def would_mislead(self, script: str) -> bool:
+        """Whether the script uses a submodule that only the warming has imported for it."""
+        steps = [(tuple(self.layers[:depth]), layer) for depth, layer in enumerate(self.layers)]
+        return any(
+            leans_on(script, layer, self.modules[(*below, layer)] - self.modules[below])
+            for below, layer in steps
+        )
 
     def run(
         self,
@@ -104,14 +121,16 @@ class Interpreter:
         seconds: float | None = None,
     ) -> Execution:
         """Forks the script from an interpreter that holds `layers`, or starts it in a process of its own."""
-        environment = (
-            {"PYTHONPATH": os.pathsep.join([str(overlay), *sandbox.python_path()])} if overlay else {}
-        )
+        environment = {}
+        if overlay:
+            environment["PYTHONPATH"] = os.pathsep.join([str(overlay), *sandbox.python_path()])
+            self.installed.append(overlay.parent)
         if gpu:
             environment["CUDA_VISIBLE_DEVICES"] = os.environ.get("CUDA_VISIBLE_DEVICES", "0")
         fresh = fresh or bool(environment) or not hasattr(os, "fork")
         if not fresh:
             self.warm(layers)
+            fresh = self.would_mislead(script)
         seconds = min(seconds or self.limits.seconds, self.limits.seconds)
         job = {"start": START, "script": script, "fresh": fresh, "environment": environment}
         reply = self.ask(run={**job, "seconds": seconds, "memory": self.limits.memory})
@@ -134,13 +153,18 @@ class Interpreter:
         )
 
     def raised(self, error: dict[str, Any]) -> Raised:
-        frames = tuple((self.scrub(path).replace("\\", "/"), *rest) for path, *rest in error["frames"])
+        frames = tuple(
+            (self.scrub(path).replace("\\", "/"), line, function, code or "")
+            for path, line, function, code in error["frames"]
+        )
         return Raised(error["type"], self.scrub(error["message"]), frames, error["by_raise"])
 
     def scrub(self, text: str) -> str:
         """Takes this machine's folders out of a script's output."""
-        text = text.replace(str(self.folder), "").replace(str(HERE), "/kb")
+        text = text.replace(str(self.folder / "work"), PROJECT).replace(str(self.folder), "")
+        text = text.replace(str(HERE), "/kb")
+        for folder in self.installed:
+            text = text.replace(f"{folder}{os.sep}", "/env/") if len(folder.parts) > 2 else text
         for pattern, replacement in LIBRARY_FOLDERS:
             text = pattern.sub(replacement, text)
-        prefix = self.python.parent.parent
-        return text.replace(f"{prefix}/", "/env/") if len(prefix.parts) > 2 else text
+        return text

@@ -14,8 +14,9 @@ from kb.verify.honesty import objection_to_changes, objection_to_error
 from kb.verify.interpreter import Interpreter
 from kb.verify.receipts import Outcome
 from kb.verify.roles import Role, is_version_fix
+from kb.verify.syntax import keeps, statement_at
 from kb.verify.warming import Layer
-from kb.verify.work import keeps, objection_to_fix, statement_at
+from kb.verify.work import objection_to_fix
 
 ANNOUNCED = re.compile(r"(?:^|: |\.)(\w*(?:Warning|Error|Exception)): (.*)")
 ABSENT = re.compile(
@@ -54,10 +55,12 @@ class Trial:
     seconds: float | None = None
 
     def execute(self, script: str | None, pinned: bool = True) -> Execution:
+        # A pin's warning may come at import, which a forked script would be spared with or without the pin.
+        warns_when_pinned = bool(self.cause.pins) and self.cause.run.expect == "warning"
         return self.interpreter.run(
             script or "",
             self.layers,
-            fresh=self.cause.run.fresh or bool(self.cause.pins),
+            fresh=self.cause.run.fresh or warns_when_pinned,
             overlay=self.overlay if pinned else None,
             gpu="cuda" in self.cause.needs,
             seconds=self.seconds,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kb.verify.judging import Finding, Trial
+from kb.verify.syntax import statements
 from kb.verify.warming import layers_for
-from kb.verify.work import statements
 
 
 def _without(script: str, statement: ast.stmt) -> str:
@@ -32,7 +32,7 @@ def _undefined(script: str) -> set[str]:
         elif isinstance(node, ast.alias):
             bound.add(node.asname or node.name.partition(".")[0])
         else:
-            bound.add(getattr(node, "id", None) or getattr(node, "name", None))
+            bound.add(getattr(node, "id", "") or getattr(node, "name", ""))
     return read - bound
 
 

@@ -7,16 +7,17 @@ from functools import cached_property
 from pathlib import Path
 
 from kb.corpus.model import Cause, Failure
+from kb.errors import KbError
 from kb.verify import sandbox
-from kb.verify.building import ensure_overlay, ensure_stack
+from kb.verify.building import ensure_overlay, ensure_stack, stacks_folder
 from kb.verify.execution import Limits
-from kb.verify.honesty import imported_names
 from kb.verify.interpreter import Interpreter
 from kb.verify.judging import Finding, Trial
 from kb.verify.recall import recorded_frames, recorded_message
 from kb.verify.receipts import Receipt, receipt_hash
 from kb.verify.roles import Role, role_in, with_pins
-from kb.verify.stacks import OWN, read_lock
+from kb.verify.stacks import OWN, read_lock, split_pin
+from kb.verify.syntax import imported_names
 from kb.verify.warming import layers_for
 
 PLATFORM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
@@ -46,8 +47,16 @@ class Place:
     @cached_property
     def interpreter(self) -> Interpreter:
         if isinstance(self.where, Path):
-            return Interpreter(self.where, self.limits, gpu=True)
-        return Interpreter(ensure_stack(self.where, self.say), self.limits)
+            return Interpreter(self.where, self.limits, own=True)
+        interpreter = Interpreter(ensure_stack(self.where, self.say), self.limits)
+        # Receipts quote the lock, so a stack that somebody has installed into must not make any.
+        installed = interpreter.versions()
+        for name, version in map(split_pin, read_lock(self.where).pip):
+            if installed.get(name) != version:
+                interpreter.close()
+                folder = stacks_folder() / self.where
+                raise KbError(f"the {self.where} stack no longer has {name} {version}: remove {folder}")
+        return interpreter
 
     @cached_property
     def versions(self) -> dict[str, str]:

@@ -5,10 +5,10 @@ import re
 from kb.corpus.model import Cause, Failure
 from kb.matching.signatures import SignatureIndex, wording_of
 from kb.reading import read_report
-from kb.verify.execution import Raised
+from kb.verify.execution import PROJECT, Raised
 from kb.verify.receipts import Receipt
 
-SHORT_PATH = re.compile(r"/(?:env/site-packages|env/lib|work(?=/script\.py))/(.*)")
+SHORT_PATH = re.compile(r"/(?:env/site-packages|env/lib|project(?=/script\.py))/(.*)")
 VARIES = re.compile(r"(?<=0x)[0-9a-f]{8,}|(?<=/tmp/tmp)\w{8}")
 LONGEST_MESSAGE = 400
 
@@ -44,7 +44,7 @@ def recorded_output(cause: Cause, receipt: Receipt) -> str:
     lines = ["Traceback (most recent call last):"]
     for path, function, code in receipt.frames:
         folder = (
-            "/work"
+            PROJECT
             if path == "script.py"
             else "/env/lib"
             if path.startswith("python3.")

@@ -21,8 +21,12 @@ def with_pins(cause: Cause, versions: Mapping[str, str]) -> dict[str, str]:
 
 def _within(versions: Mapping[str, str], package: str, specifier: str) -> bool:
     from packaging.specifiers import SpecifierSet
+    from packaging.version import InvalidVersion, Version
 
-    return package in versions and SpecifierSet(specifier).contains(versions[package], prereleases=True)
+    try:
+        return SpecifierSet(specifier).contains(Version(versions[package]), prereleases=True)
+    except (KeyError, InvalidVersion):
+        return False
 
 
 def role_in(cause: Cause, versions: Mapping[str, str]) -> Role | None:

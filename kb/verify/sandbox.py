@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import site
 import subprocess
 from functools import cache
 from pathlib import Path
@@ -40,7 +41,7 @@ def python_path() -> list[str]:
     return [] if bubblewrap() else [str(Path(__file__).resolve().parent / "guest" / "offline")]
 
 
-def environment(python: Path, folder: Path) -> dict[str, str]:
+def environment(python: Path, folder: Path, user_packages: bool) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in INHERITED if name in os.environ},
         **dict.fromkeys(("HOME", "USERPROFILE"), str(folder / "home")),
@@ -50,6 +51,7 @@ def environment(python: Path, folder: Path) -> dict[str, str]:
         "PATH": os.pathsep.join([str(python.parent), os.defpath]),
         "PYTHONPATH": os.pathsep.join(python_path()),
         "PYTHONDONTWRITEBYTECODE": "1",
+        "PYTHONUSERBASE": site.getuserbase() if user_packages else "",
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
         "PYTHONUNBUFFERED": "1",

@@ -1,8 +1,9 @@
 """Which failures and which places the arguments of `kb verify` name."""
 
-import os
 import shutil
+import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -37,13 +38,23 @@ def chosen_failures(ids: Sequence[str], usable: dict[str, Failure]) -> tuple[lis
     return failures, remarks
 
 
+def _interpreter(python: str) -> Path:
+    """Asks the program itself, because a shim (pyenv's, say) would choose otherwise inside the sandbox."""
+    found = shutil.which(Path(python).expanduser() if python.startswith("~") else python)
+    if found is None:
+        raise InputError(f"--python names {python}, which is not a program")
+    question = "import sys; sys.version_info >= (3, 7) and sys.stdout.write(sys.executable)"
+    with suppress(OSError, ValueError, subprocess.TimeoutExpired):
+        answer = subprocess.run([found, "-c", question], capture_output=True, input="", text=True, timeout=60)
+        if Path(answer.stdout).is_file():
+            return Path(answer.stdout).absolute()
+    raise InputError(f"--python names {python}, which is not Python 3.7 or later")
+
+
 def chosen_places(stack: str | None, python: str | None) -> Sequence[str | Path]:
     """Stacks by name, newest first, or an interpreter's path."""
     if python is not None:
-        found = shutil.which(os.fspath(Path(python).expanduser()) if python.startswith("~") else python)
-        if found is None:
-            raise InputError(f"--python names {python}, which is not a program")
-        return [Path(found).absolute()]  # not resolved: a virtual environment's Python is a link out of it
+        return [_interpreter(python)]
     if stack == "all":
         return stack_names()[::-1]
     read_lock(stack or CURRENT)

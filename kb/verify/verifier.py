@@ -1,5 +1,6 @@
 """One run of `kb verify`: every chosen cause in every chosen place, and what fell short."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -110,7 +111,7 @@ class Verifier:
         remark = _remark(subject, place.name, cause, role, found)
         if self.mode == "check" and earlier and earlier.outcome != receipt.outcome and remark.level != "FAIL":
             objections.append(f"its receipt says {earlier.outcome}, but now it is {receipt.outcome}")
-        self.save(failure, receipt)
+        self.save(failure, earlier if earlier and _same_but_for_numbers(earlier, receipt) else receipt)
         failed = [Remark("FAIL", subject, place.name, objection) for objection in objections if objection]
         yield from failed if failed and remark.level == "ok" else [remark, *failed]
 
@@ -176,6 +177,12 @@ class Verifier:
             yield Remark("FAIL", subject, "", objection)
         elif not proof(cause, known)[0] and (left := stacks_left(cause, known)):
             yield Remark("note", subject, "", f"not verified yet: it has not run in {', '.join(left)}")
+
+
+def _same_but_for_numbers(one: Receipt, other: Receipt) -> bool:
+    """A message may hold a port, a process id or a random value, which is no reason to rewrite a receipt."""
+    first, second = (replace(each, message=re.sub(r"-?\d+", "", each.message or "")) for each in (one, other))
+    return first == second
 
 
 def _remark(subject: str, stack: str, cause: Cause, role: Role, found: Finding) -> Remark:

@@ -6,6 +6,9 @@ depend on what else is being verified, and one that sets a variable before its i
 
 import ast
 import re
+from collections.abc import Set
+
+from kb.verify.syntax import dotted, imported_modules, imported_names
 
 Layer = tuple[str, ...]
 
@@ -52,3 +55,14 @@ def layers_for(*scripts: str) -> tuple[Layer, ...]:
             layers.append(("transformers.pipelines",))
     layers += [(name,) for name in (*BUILT_ON_TRANSFORMERS[1:], *BUILT_ON_TORCH, *OTHERS) if name in imported]
     return tuple(layers)
+
+
+def leans_on(script: str, layer: Layer, loaded: Set[str]) -> bool:
+    """Whether it uses a module (`torch.utils.checkpoint`, say) that is there only thanks to this layer."""
+    tree = ast.parse(script)
+    asked_for, names = imported_modules(tree), imported_names(tree)
+    if asked_for.issuperset(layer):
+        return False
+    return any(
+        dotted(node, names) in loaded for node in ast.walk(tree) if dotted(node, names) not in asked_for
+    )

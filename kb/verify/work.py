@@ -3,22 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from kb.verify.honesty import imported_names
+from kb.verify.syntax import imported_names, statement_at, statements
 
 IDLE_CALLS = {"print", "exit", "quit", "sys.exit", "os._exit", "repr", "str", "type", "traceback.print_exc"}
 WORK = (ast.Subscript, ast.BinOp, ast.Attribute, ast.Import, ast.ImportFrom, ast.For, ast.ClassDef, ast.Tuple)
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-
-
-def statements(tree: ast.AST) -> list[ast.stmt]:
-    found = (node for node in ast.walk(tree) if isinstance(node, ast.stmt))
-    return sorted(found, key=lambda node: (node.lineno, node.col_offset))
-
-
-def statement_at(tree: ast.AST, line: int) -> ast.stmt | None:
-    """The innermost statement on this line."""
-    holding = [node for node in statements(tree) if node.lineno <= line <= (node.end_lineno or 0)]
-    return holding[-1] if holding else None
 
 
 def _own_parts(statement: ast.AST) -> Iterator[ast.AST]:
@@ -53,6 +42,25 @@ def _swallowers(tree: ast.AST) -> int:
     )
 
 
+def _targets(statement: ast.stmt) -> list[str]:
+    return [ast.dump(target) for target in getattr(statement, "targets", ())]
+
+
+def _only_prints(statement: ast.stmt) -> bool:
+    calls = {ast.unparse(node.func) for node in _own_parts(statement) if isinstance(node, ast.Call)}
+    return "print" in calls and calls <= IDLE_CALLS
+
+
+def _stands_in(new: ast.stmt, failing: ast.stmt, removed: list[ast.stmt]) -> bool:
+    """Whether a statement that the fix added takes the failing one's place, and not another's."""
+    if not _works(new) or (_only_prints(new) and "print(" not in ast.unparse(failing)):
+        return False
+    shared = _names(new) & _names(failing)
+    if _targets(new) and _targets(new) != _targets(failing):
+        shared = shared.difference(*(_names(old) for old in removed if _targets(old) == _targets(new)))
+    return bool(shared)
+
+
 def objection_to_fix(
     repro: str, fixed: str, failing_lines: list[int], finished: frozenset[int]
 ) -> str | None:
@@ -60,33 +68,25 @@ def objection_to_fix(
     before, after = ast.parse(repro), ast.parse(fixed)
     if _swallowers(after) > _swallowers(before):
         return "it swallows the error"
-    old, new = statements(before), statements(after)
+    old, new = ({node: ast.dump(node) for node in statements(tree)} for tree in (before, after))
     # Only top-level code is watched, so a statement in a function is taken to have run.
     inner = {node for each in new if isinstance(each, DEFINITIONS) for node in statements(each)[1:]}
     ran = [node for node in new if node.lineno in finished or node in inner]
+    added = [node for node in ran if new[node] not in old.values()]
+    removed = [node for node in old if old[node] not in new.values()]
     for line in failing_lines or [before.body[-1].lineno]:
         failing = statement_at(before, line)
-        if failing is None:
+        if failing is None or any(new[node] == old[failing] for node in ran):
             continue
-        text, quoted = ast.dump(failing), f"`{ast.unparse(failing).splitlines()[0]}`"
-        twins = [node for node in new if ast.dump(node) == text]
-        if twins and not set(twins).isdisjoint(ran):
-            continue
-        if twins:
+        quoted = f"`{ast.unparse(failing).splitlines()[0]}`"
+        if failing not in removed:
             return f"it never gets through {quoted}"
-        known, later = (
-            {ast.dump(node) for node in old},
-            {ast.dump(node) for node in old if node.lineno > line},
-        )
-        names = _names(failing)
-        values = names - imported_names(before).keys() if "import" not in names else names - {"import"}
-        replaced = any(_names(node) & names and _works(node) for node in ran if ast.dump(node) not in known)
         # A needless statement may simply go, if what it handled is then put to use.
-        carried_on = any(_names(node) & values and _works(node) for node in ran if ast.dump(node) in later)
-        if not (replaced or carried_on):
+        later = {text for node, text in old.items() if node.lineno > line}
+        handled = (
+            _names(failing) - {"import"} - (imported_names(before).keys() - imported_names(failing).keys())
+        )
+        used = any(_names(node) & handled and _works(node) for node in ran if new[node] in later)
+        if not used and not any(_stands_in(node, failing, removed) for node in added):
             return f"it drops {quoted}, and does that work no other way"
     return None
-
-
-def keeps(statement: ast.stmt, script: str) -> bool:
-    return any(ast.dump(node) == ast.dump(statement) for node in statements(ast.parse(script)))

@@ -12,7 +12,6 @@ import gc
 import importlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -52,10 +51,12 @@ def tidy(folder: Path, kept: set[Path]) -> None:
     """Removes what scripts have left, but not what the warm libraries made and count on."""
     for path in list(folder.iterdir()):
         is_folder = path.is_dir() and not path.is_symlink()
-        if path not in kept:
-            shutil.rmtree(path, ignore_errors=True) if is_folder else path.unlink()
-        elif is_folder:
-            tidy(path, kept)
+        with contextlib.suppress(OSError):
+            if is_folder:
+                path.chmod(0o700)  # a script may have locked it, to show a PermissionError
+                tidy(path, kept)
+            if path not in kept:
+                path.rmdir() if is_folder else path.unlink()
 
 
 def run(job: dict[str, Any], folder: Path, pipes: tuple[IO[str], ...]) -> dict[str, Any]:
@@ -74,20 +75,22 @@ def run(job: dict[str, Any], folder: Path, pipes: tuple[IO[str], ...]) -> dict[s
             )
         child = fresh.pid if fresh else fork_script(folder, pipes, [stdout, stderr])
     turn, code = 0, None
-    while code is None and stopped is None:
-        time.sleep(0.004)
-        turn += 1
-        code = fresh.poll() if fresh else exit_code(child)
-        if code is None and time.monotonic() - started > job["seconds"]:
-            stopped = "time"
-        elif code is None and turn % 12 == 0 and sum(descendants().values()) > job["memory"]:
-            stopped = "memory"
-    if os.name == "posix":
-        with contextlib.suppress(OSError):
-            os.killpg(child, signal.SIGKILL)
-        end_descendants()
-    elif stopped:
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(child)], capture_output=True, check=False)
+    try:
+        while code is None and stopped is None:
+            time.sleep(0.004)
+            turn += 1
+            code = fresh.poll() if fresh else exit_code(child)
+            if code is None and time.monotonic() - started > job["seconds"]:
+                stopped = "time"
+            elif code is None and turn % 12 == 0 and sum(descendants().values()) > job["memory"]:
+                stopped = "memory"
+    finally:  # on Ctrl-C too, which does not reach the script's own session
+        if os.name == "posix":
+            with contextlib.suppress(OSError):
+                os.killpg(child, signal.SIGKILL)
+            end_descendants()
+        elif code is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child)], capture_output=True, check=False)
     reply = {"code": code, "stopped": stopped, "seconds": time.monotonic() - started}
     with contextlib.suppress(OSError, ValueError):  # a crash leaves no result
         reply.update(json.loads((folder / "result.json").read_text()))
@@ -128,6 +131,8 @@ def serve(folder: Path, requests: IO[str], replies: IO[str]) -> None:
             return
         if "identify" in request:
             reply = identify()
+        elif "modules" in request:
+            reply = {"modules": list(sys.modules)}
         elif "push" in request:
             layer = os.fork()
             if layer == 0:

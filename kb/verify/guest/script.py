@@ -29,6 +29,8 @@ class Watch(ast.NodeTransformer):
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
             node.value = self.call("__kb_owner__", node, node.value, ast.Constant(node.attr))
         if isinstance(node, ast.stmt) and getattr(node, "module", None) != "__future__":
+            if any(inner.lineno == node.lineno for inner in getattr(node, "body", ())):
+                return node  # `if no: work()` ends, though its line's work was never done
             done = ast.Expr(self.call("__kb_done__", node, ast.Constant(node.lineno)))
             return [node, ast.copy_location(done, node)]
         return node

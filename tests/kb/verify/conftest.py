@@ -1,4 +1,4 @@
-"""A corpus and three stacks in miniature. The stacks differ in their release of `tiny`, a ten-line library."""
+"""A corpus and three stacks in miniature. They differ in their release of `tiny`, a toy library."""
 
 import json
 import sys

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from kb.verify import building
+from kb.verify import building, stacks
 from kb.verify.locking import lock_of
 
 
@@ -45,6 +45,14 @@ def test_an_unfinished_stack_does_not_count(corpus, micromamba, sound, monkeypat
         True,
         False,
     )
+
+
+def test_a_stack_that_differs_from_its_lock_makes_no_receipt(corpus, sound):
+    corpus.add(sound)
+    corpus.lock("current", "tiny==3.2")
+    (corpus.stacks / "current" / building.MARK).write_text(stacks.lock_digest("current"))
+    result = corpus.verify()
+    assert (result.code, "no longer has tiny 3.2" in result.output, corpus.receipts()) == (1, True, {})
 
 
 def test_without_micromamba_the_message_says_what_to_do(corpus, sound, tmp_path, monkeypatch):

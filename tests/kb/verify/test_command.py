@@ -22,7 +22,7 @@ def test_bad_arguments_get_one_line(corpus, sound, arguments, said):
 def test_a_program_that_is_not_python_is_named(corpus, sound):
     corpus.add(sound)
     result = corpus.verify("--python", "false")
-    assert (result.code, "did not start as Python 3.7 or later" in result.output) == (1, True)
+    assert (result.code, "is not Python 3.7 or later" in result.output) == (2, True)
 
 
 def test_a_broken_file_falls_short_only_when_it_is_asked_for(corpus, sound):

@@ -52,7 +52,8 @@ def test_a_script_is_a_real_main_in_an_empty_folder(start, fresh):
             with multiprocessing.get_context("spawn").Pool(1) as pool:
                 atexit.register(print, pool.map(double, [21]))
             for place in (pathlib.Path.home(), pathlib.Path.cwd()):
-                (place / "left").mkdir()
+                (place / "left/locked").mkdir(parents=True)
+                (place / "left").chmod(0)
     """
     interpreter = start()
     assert [passes(interpreter, script, fresh=fresh) for _ in range(2)] == ["[42]\n"] * 2
@@ -63,6 +64,19 @@ def test_a_script_is_forked_with_its_own_layers_and_no_others(start):
     assert passes(interpreter, script, (("csv",), ("not_installed",), ("wave",))) == "[True, True]\n"
     assert passes(interpreter, script, (("wave",),)) == "[False, True]\n"
     assert passes(interpreter, script, (("wave",),), fresh=True) == "[False, False]\n"
+
+
+def test_warming_does_not_make_up_for_a_missing_import(start):
+    interpreter, layers = start(), (("xml.dom.minidom",),)
+    assert interpreter.run("import xml\nxml.dom.Node", layers).errors[0].type == "AttributeError"
+    assert (
+        passes(
+            interpreter,
+            "import sys, xml.dom\nprint(xml.dom.Node and 'xml.dom.minidom' in sys.modules)",
+            layers,
+        )
+        == "True\n"
+    )
 
 
 def test_only_the_leading_imports_of_both_scripts_are_warm():

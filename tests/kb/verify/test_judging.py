@@ -35,6 +35,9 @@ def test_a_real_failure_with_a_real_fix_is_verified(corpus, sound):
         ("import tiny as t\n+setattr(t, 'half', abs)\nt.half(3)", "patches tiny.*"),
         ("import tiny\n+other = tiny\n+other.half = abs\ntiny.half(3)", "patches tiny.half"),
         ("import sys, tiny\n+sys.modules['tiny'] = None\ntiny.half(3)", "sys.modules"),
+        ("import tiny\n-n = tiny.half(6)\n-tiny.half(n)\n+n = tiny.half(8)", "drops `tiny.half(n)`"),
+        ("import tiny\nn = 3\n-tiny.half(n)\n+print(n.real)", "drops `tiny.half(n)`"),
+        ("import tiny\n-tiny.half(3)\n+if not tiny: tiny.half(3)", "never gets through"),
         ("import tiny\n-tiny.half(3)", "drops `tiny.half(3)`"),
         ("import tiny\n-tiny.half(3)\n+print('done')", "drops `tiny.half(3)`"),
         ("import tiny\ndef step():\n-    tiny.half(3)\n+    pass\nstep()", "drops `tiny.half(3)`"),
@@ -42,7 +45,7 @@ def test_a_real_failure_with_a_real_fix_is_verified(corpus, sound):
         ("import tiny\n-tiny.half(3)\n+if 3 % 2 == 0:\n+    tiny.half(3)", "never gets through"),
         ("import tiny\n-tiny.half(3)\n+try:\n+    tiny.half(5)\n+except ValueError:\n+    pass", "swallows"),
         (
-            "import contextlib, tiny\n-tiny.half(3)\n+with contextlib.suppress(Exception):\n+    tiny.half(5)",
+            "import contextlib, tiny\n-tiny.half(3)\n+with contextlib.suppress(Exception): tiny.half(5)",
             "swallows",
         ),
     ],
