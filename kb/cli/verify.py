@@ -52,7 +52,7 @@ def command(
     """
     from kb.corpus.load import failure_files
     from kb.matching.signatures import SignatureIndex
-    from kb.verify import audit, merging, sandbox, selection
+    from kb.verify import audit, crew, merging, sandbox, selection
     from kb.verify.execution import Limits
     from kb.verify.places import Place
     from kb.verify.verifier import Mode, Verifier
@@ -71,16 +71,19 @@ def command(
     if merge:
         remarks = merging.merge(merge, usable, index)
     else:
-        places = [
-            Place(where, Limits(timeout), click.echo) for where in selection.chosen_places(stack, python)
-        ]
+        wheres = selection.chosen_places(stack, python)
         failures, unusable = selection.chosen_failures(ids, usable)
         if sandbox.bubblewrap() is None:
             click.echo("No working bubblewrap: scripts run as plain processes, with your rights.", err=True)
         mode: Mode = "check" if check else "try" if python or out else "write"
         audited = (remark for failure in failures if check for remark in audit.audit(index, failure))
         orphaned = audit.orphans(failure_files()) if check and not ids else ()
-        ran = Verifier(index, mode, out, only_missing=missing).verify(failures, places)
+        ran = crew.share_out(
+            failures,
+            lambda share, stopping: Verifier(index, mode, out, missing, stopping).verify(
+                share, [Place(where, Limits(timeout), click.echo) for where in wheres]
+            ),
+        )
         remarks = chain(unusable, orphaned, audited, ran)
 
     counts: Counter[str] = Counter()

@@ -92,4 +92,6 @@ def orphans(ids: Collection[str]) -> Iterator[Remark]:
         beside = folder.rglob(f"*{receipts.BESIDE}")
         paths += [path for path in beside if not path.with_suffix("").with_suffix(".md").exists()]
     for path in sorted(paths):
-        yield Remark("FAIL", str(path), "", "these receipts are orphaned: there is no such failure")
+        yield Remark(
+            "FAIL", str(path), "", "these receipts are orphaned, as there is no such failure: delete them"
+        )

@@ -61,7 +61,8 @@ def _reason(cause: Cause, fresh: Sequence[Receipt]) -> str:
 
 
 def _leading_package(cause: Cause, shown: Sequence[Receipt]) -> str:
-    wanted = (*(split_pin(pin)[0] for pin in cause.pins if "==" in pin), *cause.fixed_in, *cause.applies)
+    applies = (name for name in cause.applies if name != "python")  # that bound is seldom the point
+    wanted = (*(split_pin(pin)[0] for pin in cause.pins if "==" in pin), *cause.fixed_in, *applies)
     recorded = set.intersection(*(set(receipt.versions) for receipt in shown))
     return next(
         (name for name in (*wanted, *LIBRARIES, *sorted(recorded - {"python"})) if name in recorded), "python"

@@ -1,9 +1,10 @@
 """One run of `kb verify`: every chosen cause in every chosen place, and what fell short."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Event
 from typing import Literal
 
 from kb.corpus.model import Cause, Failure
@@ -32,10 +33,11 @@ class Verifier:
     mode: Mode
     out: Path | None = None  # where else to write receipts
     only_missing: bool = False
+    stopping: Event = field(default_factory=Event)
     made: dict[tuple[str, str], list[Receipt]] = field(default_factory=dict)
     neighbours: dict[str, Place] = field(default_factory=dict)
 
-    def verify(self, failures: Sequence[Failure], places: Sequence[Place]) -> Iterator[Remark]:
+    def verify(self, failures: Sequence[Failure], places: Sequence[Place]) -> Generator[Remark, None, None]:
         """`places` come newest first, so that a cause is first reproduced where its minimality is checked."""
         runnable = []
         for failure in failures:
@@ -75,6 +77,8 @@ class Verifier:
             update_receipts(receipts_file(failure), [], keep=stands)
 
     def save(self, failure: Failure, receipt: Receipt) -> None:
+        if self.stopping.is_set():  # Ctrl-C has reached the script too, so its result means nothing
+            return
         self.made.setdefault((failure.id, receipt.cause), []).append(receipt)
         if self.out:
             update_receipts(

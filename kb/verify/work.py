@@ -30,8 +30,10 @@ def _works(statement: ast.stmt) -> bool:
 def _names(statement: ast.stmt) -> set[str]:
     if isinstance(statement, ast.Import | ast.ImportFrom):
         return {"import", *imported_names(statement)}
-    parts = _own_parts(statement)
-    return {getattr(node, "id", None) or getattr(node, "attr", "") for node in parts} - {"", "print"}
+    parts = list(_own_parts(statement))
+    names = {getattr(node, "id", None) or getattr(node, "attr", "") for node in parts} - {"", "print"}
+    strings = (node.value for node in parts if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return names | set(map(repr, strings))  # a file's name, say
 
 
 def _swallowers(tree: ast.AST) -> int:

@@ -31,3 +31,20 @@ def test_a_broken_file_falls_short_only_when_it_is_asked_for(corpus, sound):
     assert (result.code, "broken" in result.output) == (0, False)
     result = corpus.verify()
     assert (result.code, "FAIL broken" in result.output, "ok   odd/one" in result.output) == (1, True, True)
+
+
+def test_a_large_run_is_shared_out_and_loses_nothing(corpus, sound, monkeypatch):
+    monkeypatch.setattr("kb.verify.crew.FAILURES_A_WORKER", 1)
+    monkeypatch.setattr("os.cpu_count", lambda: 2)
+    corpus.add(sound)
+    corpus.add("-int('x')\n+int('1')", id="literal", messages=["invalid literal for int()"])
+    corpus.add("-float('1')\n+float('2')", id="passes", messages=["could not convert string"])
+    assert corpus.verify().output.endswith("2 ok, 1 noted, 0 not run, 1 fell short\n")
+    assert [corpus.evidence(id).status for id in ("odd", "literal", "passes")] == [
+        "verified",
+        "verified",
+        "not_run",
+    ]
+    monkeypatch.setenv("KB_STACKS", str(corpus.root / "unbuilt"))
+    monkeypatch.setattr("shutil.which", lambda name: None)
+    assert "needs micromamba" in corpus.verify().output
