@@ -53,12 +53,13 @@ def describe(failure: Failure) -> FailureAnswer:
 
 
 def with_releases(failure: FailureAnswer, explanation: Explanation) -> FailureAnswer:
-    """Add what the releases say: as the first cause of their own failure, or as facts beside another."""
+    """Add what the releases say: as the cause of their own failure, or as facts beside another."""
     if failure.id == explanation.failure_id and explanation.cause:
-        others = (cause for cause in failure.causes if cause.id != explanation.cause.id)
         facts = tuple(fact for fact in explanation.facts if fact not in explanation.cause.fix)
-        return replace(failure, causes=(explanation.cause, *others), facts=facts)
-    return replace(failure, facts=explanation.facts)
+        return replace(failure, causes=(explanation.cause,), facts=facts)
+    if failure.id == explanation.failure_id or explanation.sure or explanation.cause:
+        return replace(failure, facts=explanation.facts)
+    return failure
 
 
 def _fix(cause: Cause, report: Report) -> str:

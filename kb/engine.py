@@ -1,7 +1,8 @@
 """The one place where an `Answer` is made."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
 MOST_FAILURES = 3
 MOST_PROJECTS = 32
 NO_MODEL = "There is no embedding model here, so only signatures and BM25 were used. `kb index` downloads it."
-NO_THREADS = "The stored threads could not be read, so none is shown."
 # Scores by sureness. Sure: below every curated wording that is sure. Unsure: above every other candidate.
 FROM_RELEASES = {True: 0.8, False: 0.76}
 
@@ -79,9 +79,12 @@ class Engine:
         )
 
     def answer_report(self, report: Report, scope: Scope = EVERYTHING) -> Answer:
-        report = replace(report, implied_versions=report.implied_versions | implied_versions(report))
-        explanation = explain(report)
-        matches, notes = self._match(report, explanation, scope)
+        explanation = None
+        notes: list[str] = []
+        with _doing_without("The release history", notes):
+            report = replace(report, implied_versions=report.implied_versions | implied_versions(report))
+            explanation = explain(report)
+        matches = self._match(report, explanation, scope, notes)
         verdict: Verdict = "unknown" if not matches else "known" if matches[0].sure else "possible"
         clues = Clues(report)
         failures = [advise(match, clues) for match in matches[:MOST_FAILURES]]
@@ -89,11 +92,8 @@ class Engine:
             failures[0] = with_releases(failures[0], explanation)
         threads: tuple[ThreadAnswer, ...] = ()
         if verdict == "known" or not scope.only_known:
-            try:
+            with _doing_without("The stored threads", notes):
                 threads = self._threads.related(report, failures[0].id if verdict == "known" else None, scope)
-            except KbError as error:  # a store that cannot be read must not cost the curated answer
-                log.warning("%s", error)  # it may name a path, which a bot must not post
-                notes += (NO_THREADS,)
         return Answer(
             verdict=verdict,
             error=RootError(report.error.type, report.error.message) if report.error else None,
@@ -102,7 +102,7 @@ class Engine:
             own_frame=report.own_frame,
             versions=report.versions,
             missing=() if verdict == "known" else whats_missing(report),
-            notes=notes,
+            notes=tuple(notes),
         )
 
     def describe(self, failure_id: str, scope: Scope = EVERYTHING) -> FailureAnswer | None:
@@ -110,25 +110,28 @@ class Engine:
         return describe(failure) if failure else None
 
     def _match(
-        self, report: Report, explanation: Explanation | None, scope: Scope
-    ) -> tuple[list[Match], tuple[str, ...]]:
+        self, report: Report, explanation: Explanation | None, scope: Scope, notes: list[str]
+    ) -> list[Match]:
         shelf = self._shelf(scope)
         matches = shelf.signatures.match(report)
         if explanation and (failure := shelf.by_id.get(explanation.failure_id)):
             values = next((match.values for match in matches if match.failure is failure), {})
             matches.append(Match(failure, values, explanation.sure, FROM_RELEASES[explanation.sure]))
-        notes: tuple[str, ...] = ()
         # The model is loaded only when it could change the answer.
         if not (scope.only_known or any(match.sure for match in matches)):
-            encoder = query_encoder()
-            notes = () if encoder else (NO_MODEL,)
+            encoder = None
+            with _doing_without("The embedding model", notes):
+                if not (encoder := query_encoder()):
+                    notes.append(NO_MODEL)
             matches += shelf.likeness.match(report, encoder)
+        else:
+            matches = [match for match in matches if match.sure]
         matches.sort(key=lambda m: (not m.sure, m.failure.id not in shelf.project_ids, -m.score))
         best: dict[str, Match] = {}
         for match in matches:
             if match.failure.id not in scope.muted:
                 best.setdefault(match.failure.id, match)
-        return list(best.values()), notes
+        return list(best.values())
 
     def _shelf(self, scope: Scope) -> _Shelf:
         if not scope.project_failures:
@@ -139,6 +142,16 @@ class Engine:
             self._projects.clear()
         self._projects[key] = shelf
         return shelf
+
+
+@contextmanager
+def _doing_without(part: str, notes: list[str]) -> Iterator[None]:
+    """Damage to one source must not cost the reader what the others know."""
+    try:
+        yield
+    except KbError as error:
+        log.warning("%s", error)  # not in the note: it may name a path, and the bots post notes
+        notes.append(f"{part} could not be read, so this answer does without.")
 
 
 _shared: Engine | None = None

@@ -162,6 +162,11 @@ def _unquoted(value: str) -> str:
     return value if any(quote in value[1:-1] for quote in _QUOTES) else value.strip(_QUOTES)
 
 
+def longest_literal(text: str) -> str:
+    """Letters that every match of the template holds. Far cheaper than compiling it."""
+    return max(map(letters, _PLACEHOLDER.split(text)[::2]), key=len)
+
+
 @cache
 def compile_template(text: str) -> Template:
     pieces, names, end = [""], [], 0

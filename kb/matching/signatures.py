@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from kb.corpus.model import Failure, Message
-from kb.corpus.templates import Pasted, compile_template
+from kb.corpus.templates import Pasted, compile_template, longest_literal
 from kb.matching.clues import Clues
 from kb.report import Report
 
@@ -44,21 +44,29 @@ def wording_of(failure: Failure, type: str | None, message: str) -> Message | No
 
 class SignatureIndex:
     def __init__(self, failures: Iterable[Failure]):
-        self._wordings = [(failure, message) for failure in failures for message in failure.messages]
+        # One look for its longest run of letters rules out nearly every wording.
+        self._wordings = [
+            (longest_literal(message.text), failure, message)
+            for failure in failures
+            for message in failure.messages
+        ]
 
-    def match(self, report: Report) -> list[Match]:
+    def match(self, report: Report, *, sure_only: bool = False) -> list[Match]:
         """One match a failure, the best first."""
         clues = Clues(report)
         best: dict[str, Match] = {}
         for place in _places(clues):
-            for failure, message in self._wordings:
+            if sure_only and not place.settles:
+                continue
+            letters = place.pasted.letters
+            for _, failure, message in [wording for wording in self._wordings if wording[0] in letters]:
                 values = _values(message, place)
                 if values is None or clues.text.holds_any(message.unless):
                     continue
                 match = _judge(failure, message, values, place, clues)
                 if match and (failure.id not in best or match.score > best[failure.id].score):
                     best[failure.id] = match
-        return sorted(best.values(), key=lambda match: -match.score)
+        return sorted((m for m in best.values() if m.sure or not sure_only), key=lambda match: -match.score)
 
 
 def _places(clues: Clues) -> Iterator[_Place]:
