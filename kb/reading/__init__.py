@@ -11,7 +11,7 @@ from kb.reading.versions import implied_versions, stated_versions
 from kb.report import Report
 
 # Raise it when the same text would be read differently: what was derived from old readings is then redone.
-READER_VERSION = 2
+READER_VERSION = 3
 
 _LONGEST_TITLE = 2000
 
@@ -27,7 +27,7 @@ def read_report(text: str, title: str = "") -> Report:
     kept = prose.without_boilerplate(lines)
     if not roots.has_a_stated_root(findings.sightings):
         guess = phrases.guessed(kept, title, findings.cut_off)
-        findings.sightings += [guess] if guess else []
+        findings.sightings += roots.raised_in_last_frame(findings) or ([guess] if guess else [])
     errors = roots.choose(findings, title or _heading(lines))
     words = prose.own_words(title, kept)
     printed = "\n".join([title, *(line.text for line in lines)])

@@ -18,10 +18,11 @@ _ENDINGS = ("Error", "Exception", "Warning", "Interrupt", "ExceptionGroup", "Sto
 _NAMED = re.compile(
     r"(?<![\w.])(?P<name>(?:(?i:runtime|value|type|key|index|attribute|import) "
     r"(?=[Ee]rror ?:))?[A-Za-z_][\w.]{2,150}+)"
-    r"(?:\([\w.]{1,60}\))?[*`]{0,3} ?:(?!:)",
+    r"(?:\([\w.]{1,60}\))?[*`'>]{0,3} ?:(?!:)",
     re.ASCII,
 )
 _ALONE = re.compile(r"[\s`*]*((?:[a-z_]\w*\.)*[A-Za-z_]\w*)[`*]*(?::(?: |$)|$)", re.ASCII)
+_WITHOUT_COLON = r"([A-Z]\w+Error)(?: [-–] | (?=['\"]))"
 _MENTIONS_FAILURE = re.compile(r"rror|xception|arning|RROR|\.[A-Z]\w{2,60}: |Interrupt|Iteration|Exit")
 _CODE = (
     r"^\s*(?:except|class|def|if|elif|with|lambda|for|while)\b(?!.*[a-z]+ [a-z]+ [a-z]+ [a-z]+)"
@@ -72,6 +73,8 @@ def typed_headline(text: str, ends_traceback: bool) -> Headline | None:
         kind = _error_type(name) or (_any_type(name, bool(message)) if ends_traceback else None)
         if kind and (ends_traceback or not message) and (ends_traceback or kind not in _ENDINGS[:3]):
             return Headline(kind, message)
+    if "Error" in text[:40] and (retyped := re.match(_WITHOUT_COLON, text)):
+        return Headline(retyped[1], text[retyped.end() :])
     if ":" not in text or not _MENTIONS_FAILURE.search(text):
         return None
     for match in _NAMED.finditer(text):
@@ -86,7 +89,9 @@ def typed_headline(text: str, ends_traceback: bool) -> Headline | None:
             continue  # the ordinary words
         if before.strip() and re.search(_CODE, before):
             return None
-        return Headline(kind, text[match.end() :], before)
+        return Headline(
+            kind, text[match.end() :], before.removesuffix("<class '") + "_" * match[0].startswith("_")
+        )
     return None
 
 

@@ -25,11 +25,15 @@ def first_line(message: str, before: str = "") -> tuple[str, bool]:
     opener = before.rstrip(" *_")[-1:]
     if opener and opener in "`\"'":
         message = _until_closed(message, opener)
+    elif opener == "[":
+        message = message.partition("](")[0]
+    elif before.endswith("_"):
+        message = message.rstrip("_")
     if not message.isascii():
         message = _until_chinese_remark(message)
     if (remark := _PERSONAL.search(message)) and remark.start() > 8:
         head = message[: remark.start()]
-        if head.rstrip()[-1] in ".,!?)]'\"`" or remark[0][0].isupper():
+        if head.rstrip()[-1:] in ".,!?)]'\"`" or remark[0][0].isupper():
             message = head if head.count("'") % 2 == 0 or "n't" in head else message
     message = re.sub(r"^\*\* ?|\*\*_?$| \[repeated \d+x across cluster\].*", "", message.rstrip()).strip()
     if message.endswith("`") and message.count("`") % 2:
@@ -59,6 +63,6 @@ def _until_chinese_remark(message: str) -> str:
     if match is None or match.start() < 3:
         return message
     head = message[: match.start()]
-    if head.rstrip()[-1] in ":]/\\" or re.search(r"(?:^|\s)['\"(][^'\")]*$", head[-200:]):
+    if head.rstrip()[-1:] in ":]/\\" or re.search(r"(?:^|\s)['\"(][^'\")]*$", head[-200:]):
         return message
     return head

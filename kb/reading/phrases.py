@@ -41,10 +41,6 @@ def logged(lines: list[Line]) -> list[Sighting]:
             is_warning = not (label["error"] or label["kept"])
             text = text if label["kept"] else text[label.end() :]
         is_warning = is_warning or any(noise in text for noise in wording.START_UP_NOISE)
-        if not is_warning and any(
-            "Traceback (" in after.text for after in lines[line.number + 1 : line.number + 2]
-        ):
-            continue  # it only announces the traceback
         if is_warning:
             line.role = "message"
         sightings.append(
@@ -83,6 +79,10 @@ def guessed(lines: list[Line], title: str, cut_off: bool) -> Sighting | None:
     message, line = best[0], lines[best[1]]
     if line.number >= 0 and line.text.endswith(message):
         message = _continued(message, line, lines[best[1] + 1 : -1])
+    if typed := re.match(
+        r"([A-Z]\w+Error)[ ,-]+(?!when|while|in |on |with|during)", message
+    ):  # the colon was lost
+        return Sighting(typed[1], message[typed.end() :], "guess", line.number)
     return Sighting(None, message, "guess", line.number)
 
 
@@ -93,11 +93,9 @@ def letters(text: str) -> str:
 def _announces(line: Line) -> bool:
     """Whether it says that the error comes next."""
     end = line.text[-50:].lower()
-    return (
-        not line.role
-        and end.endswith((":", "error", "错", "如下"))
-        and bool(re.search(wording.ANNOUNCEMENT + "$", end))
-    )
+    if line.role or not end.endswith((":", "error", "错", "如下")):
+        return False
+    return line.text.startswith("Error ") or re.search(wording.ANNOUNCEMENT + "$", end) is not None
 
 
 def _support(message: str, line: Line, previous: Line, title: str) -> float:
@@ -109,7 +107,7 @@ def _support(message: str, line: Line, previous: Line, title: str) -> float:
         score += 1.25
     elif any(title[start : start + 24] in own for start in range(0, len(title) - 23, 5)):
         score += 0.5
-    if introduced or previous.role == "traceback":
+    if introduced or _announces(previous) or previous.role == "traceback":
         score += 1
     return score - 2 * (line.level in ("info", "warning") or " INFO " in line.text)
 

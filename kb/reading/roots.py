@@ -1,5 +1,6 @@
 """Choosing the root cause among everything that a report shows."""
 
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -22,6 +23,14 @@ class Errors:
     warnings: tuple[Error, ...]
 
 
+def raised_in_last_frame(findings: Findings) -> list[Sighting]:
+    """A traceback that lost its last line may still show the `raise`."""
+    for frames in findings.loose_frames[:_MOST_LISTED]:
+        if match := re.match(r"""raise (?:\w+\.)*(\w+)\( ?["']([^"{]{12,}?)["']\)?$""", frames[-1].code):
+            return [Sighting(match[1], match[2], "mention", 0, frames)]
+    return []
+
+
 def has_a_stated_root(sightings: list[Sighting]) -> bool:
     stated = (s for s in sightings if s.showing == "traceback" or (s.message and s.showing != "log"))
     return any(not s.is_warning and not wrappers.is_wrapper(s) for s in stated)
@@ -36,7 +45,7 @@ def choose(findings: Findings, title: str) -> Errors:
     if not candidates:
         return Errors(None, (), (), tuple(map(_error, _distinct(warnings))))
     # Of equals, the first: what fails later has usually been brought down by it.
-    root, chain = max(candidates, key=lambda candidate: _weight(*candidate, title))
+    root, chain = max(candidates, key=lambda candidate: _weight(candidate[0], candidate[1], title))
     rest = [sighting for other in chains if other is not chain for sighting in other]
     if assertion := _assertion_behind(root, rest):
         root, chain = assertion, [assertion, *chain]

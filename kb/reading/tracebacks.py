@@ -122,7 +122,8 @@ class _Walker:
             self.in_traceback, self.since_frame = True, 0
             named = re.match(r"\W*(\w+) +Traceback", line.text[:300])
             self.announced = named[1] if named and named[1] not in ("Original", "Full") else None
-            if self.last and self.last.message.endswith(":") and self.lines[self.index - 2].role == "message":
+            previous = self.lines[self.index - 2]
+            if self.last and previous.role == "message" and previous.text.rstrip("'\" ").endswith(":"):
                 self.last.introduces_another = True
         elif meaning == "survived":
             self.survived = True

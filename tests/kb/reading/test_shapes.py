@@ -120,7 +120,7 @@ def test_each_style_of_traceback_gives_the_error_and_its_frames(style):
     assert (report.error.type, report.error.message) == ("RuntimeError", SHAPE)
     assert (report.own_frame.line, report.own_frame.code) == (7, "y = net(x)")
     assert (report.error.frames[-1].library, report.error.frames[-1].line) == ("torch", 114)
-    assert report.others == ()
+    assert not any(error.type for error in report.others)
 
 
 @pytest.mark.parametrize("style", ["ipython 8", "colab with collapsed frames", "rich"])
@@ -142,6 +142,14 @@ def test_notebook_and_boxed_tracebacks_survive_flattening(style):
         ("OSError: [WinError 1455] 页面文件太小", "OSError", "[WinError 1455] 页面文件太小"),
         ("It stops with `KeyError: 'loss'` after a step.", "KeyError", "'loss'"),
         ("**TypeError: not a tensor**", "TypeError", "not a tensor"),
+        ("_TypeError: not a tensor_", "TypeError", "not a tensor"),
+        ("[TypeError: not a tensor](https://example.com/1)", "TypeError", "not a tensor"),
+        ("<class 'TypeError'>: it is not 'a' tensor", "TypeError", "it is not 'a' tensor"),
+        ("KeyError 'loss'", "KeyError", "'loss'"),
+        ("RuntimeError CUDA out of memory", "RuntimeError", "CUDA out of memory"),
+        ('File "a.py", line 1, in f\n    raise OSError("No weights here.")', "OSError", "No weights here."),
+        ("Error occurred when executing Sampler:\n\nAllocation on device", None, "Allocation on device"),
+        ("KeyError: " + "\u2004" * 9 + "I am stuck", "KeyError", ""),
         ("untimeError: Found dtype Long", "RuntimeError", "Found dtype Long"),
         ("Runtime error: Found dtype Long", "RuntimeError", "Found dtype Long"),
         ("RuntimeErrorRuntimeError: : Found dtype Long", "RuntimeError", "Found dtype Long"),
@@ -244,6 +252,8 @@ REAL = _traceback("ValueError: the real one")
         + REAL,
         _traceback("RuntimeError: Error raised in subprocess:") + REAL,
         _traceback("RuntimeError: [gloo] Connection closed by peer") + REAL,
+        _traceback("ValueError: " + REAL),
+        _traceback("KeyError: " + repr(REAL)),
         _traceback("EOFError: Ran out of input") + REAL,
         "Exception ignored in: <function Pool.__del__>\n" + _traceback("OSError: handle is closed") + REAL,
         _traceback("ImportError: no wheel") + "Cannot import x module for custom nodes: no wheel\n" + REAL,
