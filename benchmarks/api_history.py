@@ -4,7 +4,8 @@
 
 Half the questions are drawn from the installed libraries, with no knowledge of the history, so what it missed
 can show. Half are drawn from the names that any release had, so many are absent from the stack. Where the
-history says "cannot know", that is counted apart, and never as agreement.
+history says "cannot know", that is counted apart, and never as agreement. "Not comparable" is what
+the stack cannot answer: a module that needs a package it lacks, or an attribute set on instances.
 """
 
 import argparse
@@ -75,7 +76,12 @@ def measure(stack: str, samples: int, seed: int, show: bool) -> bool:
         elif version:
             print(f"{stack}: {history.distribution} {version} is not in the history")
     count = samples // len(releases) // 2 + 1
-    questions = {package: drawn_from(release.history, count, seed) for package, release in releases.items()}
+    questions = {
+        package: [
+            (*target, release.find(target).module) for target in drawn_from(release.history, count, seed)
+        ]
+        for package, release in releases.items()
+    }
     with TemporaryDirectory() as folder:
         answers = Path(folder) / "answers.json"
         subprocess.run(

@@ -105,8 +105,12 @@ def main():
     asked = json.load(sys.stdin)
     rows = []
     for package, questions in asked["questions"].items():
-        drawn = drawn_from(package, asked["count"], asked["seed"]) + questions
-        rows += [[*question, truth(*question)] for question in drawn]
+        drawn = [[*question, None] for question in drawn_from(package, asked["count"], asked["seed"])]
+        for *question, home in drawn + questions:
+            real = truth(*question)
+            # A library leaves out the names whose own module needs, say, TensorFlow.
+            needs_more = real == "absent" and home and imported(home) is None
+            rows.append([*question, "unimportable" if needs_more else real])
     Path(sys.argv[1]).write_text(json.dumps(rows))
 
 

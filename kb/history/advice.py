@@ -8,7 +8,7 @@ from kb.history.case import Case
 from kb.history.complaints import imported_from
 from kb.history.explanation import Explanation
 from kb.history.import_names import distribution_of
-from kb.history.lookup import Target
+from kb.history.lookup import State, Target
 from kb.history.spans import Span, requirement
 
 _REMOTE_CODE = "transformers_modules"
@@ -37,10 +37,10 @@ def too_old(case: Case, span: Span, sure: bool) -> Explanation:
     fix = [f"Upgrade: {_pip(requirement(case.history, span, upgrade=True))}."]
     if dependency := _dependency(case):
         fix.append(f"{dependency} asks for it, so an older release of that would do too; do not edit it.")
-    if case.subject.may_be_overridden and not case.stated:
+    if case.subject.may_be_overridden:
         fix.insert(
             0,
-            f"If the method is an override, give it `{case.subject.target.keyword}=None`; if not, yours is too old.",
+            f"If the method is an override, just give it `{case.subject.target.keyword}=None`.",
         )
     return _skew(case, "too-old", f"Your {case.library} is older than the code", [case.fact(span)], fix, sure)
 
@@ -78,6 +78,14 @@ def broken_install(case: Case, span: Span) -> Explanation:
         "If that is the right copy, restart Python, and if need be reinstall it: "
         f'`pip install --force-reinstall --no-deps "{wanted}"`.',
     ]
+    read = case.history.releases[span.first]
+    if span.first and case.position == span.first and case.stated != read:
+        fix.append(f"The patch that was read is {read}, so the name may also have come after yours.")
+    if case.history.package in ("transformers", "diffusers") and case.complaint.kind in (
+        "import",
+        "attribute",
+    ):
+        fix.append("Some of its names also need a working torch, TensorFlow or other optional package.")
     if case.complaint.kind == "attribute" and case.history.module(dotted := case.subject.target.dotted):
         fix.insert(0, f"It is a submodule, so first try an `import {dotted}` of its own.")
     return _explanation(
@@ -94,7 +102,8 @@ def shadowed(case: Case) -> Explanation:
 
 def never_released(case: Case, position: int) -> Explanation:
     history, target = case.history, case.subject.target
-    verb = "is in no" if all(map(case.lacking, range(len(history.releases)))) else "was not found in any"
+    is_settled = all(answer.state is State.ABSENT for answer in case.subject.answers)
+    verb = "is in no" if is_settled else "was not found in any"
     facts = [f"{case.thing} {verb} {case.library} release from {case.version(0)} to {case.version(-1)}."]
     fix = ["Check the spelling, and whether the project asks for a fork or for a release outside that range."]
     if home := replacements.defined_elsewhere(history, target, position):

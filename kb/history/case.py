@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.history.complaints import Complaint, asking_frames
 from kb.history.implied import possible_releases
-from kb.history.lookup import State, Target, timeline
+from kb.history.lookup import UNLISTED, State, Target, timeline
 from kb.history.spans import Span, in_words, spans
 from kb.history.storage import History
 from kb.history.subjects import Subject
@@ -41,7 +41,9 @@ class Case(NamedTuple):
         return f"The keyword `{keyword}` of `{self.subject.shown}`" if keyword else f"`{self.subject.shown}`"
 
     def lacking(self, position: int) -> bool:
-        return self.subject.answers[position].state is State.ABSENT
+        """The error itself says that the name is missing, so a stub's word for it is enough."""
+        answer = self.subject.answers[position]
+        return answer.state is State.ABSENT or answer == UNLISTED
 
     def version(self, position: int) -> str:
         return minor(self.history.releases[position])

@@ -6,7 +6,7 @@ from itertools import groupby
 from kb.errors import InputError
 from kb.history import entries as e
 from kb.history import replacements
-from kb.history.lookup import Found, Release, State, Target, target_named, timeline
+from kb.history.lookup import UNLISTED, Found, Release, State, Target, target_named, timeline
 from kb.history.spans import spans
 from kb.history.storage import History, all_histories, history_of
 from kb.history.versions import minor
@@ -45,6 +45,8 @@ def _library_of(name: str) -> tuple[History, str]:
 
 
 def _status(answer: Found, target: Target) -> str:
+    if answer == UNLISTED:
+        return "not in the stubs of its compiled part"
     if answer.state is not State.PRESENT:
         return "no" if answer.state is State.ABSENT else "cannot tell from the source"
     if target.keyword:
@@ -70,7 +72,7 @@ def _table(history: History, statuses: list[str]) -> list[str]:
 def _replacement(history: History, target: Target, answers: list[Found]) -> list[str]:
     latest = len(answers) - 1
     having = [span for span in spans(answers) if span.state is State.PRESENT]
-    if answers[latest].state is not State.ABSENT:
+    if answers[latest].state is not State.ABSENT and answers[latest] != UNLISTED:
         return []
     if not having:
         if home := replacements.defined_elsewhere(history, target, latest):
@@ -91,7 +93,7 @@ def _keyword_changes(history: History, target: Target, answers: list[Found]) -> 
     for position, answer in enumerate(answers):
         is_callable = answer.entry[:1] in (e.CLASS, e.FUNCTION)
         now = replacements.keywords_of(Release(history, position), target) if is_callable else None
-        if before and now and now != before:
+        if before is not None and now is not None and now != before:
             changes = [f"+{word}" for word in sorted(now - before)] + [
                 f"-{word}" for word in sorted(before - now)
             ]

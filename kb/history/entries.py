@@ -16,11 +16,13 @@ ALIAS, FUNCTION, CLASS, VALUE, INSTANCE, MAYBE = "=", "f", "c", "v", "i", "?"
 ANY_KEYWORD = "**"
 TOLERATED = "~"
 COMPUTED_INIT = "!init"  # among a class's bases: a decorator or metaclass may have made its `__init__`
+FROM_STUB = "!stub"  # among its bases too: the class is compiled, and known only by its stub
 FIELDS = "(fields)"  # the member that lists a dataclass's own fields, as a function's keywords
 
 MODULE = ""
 CLOSED = "closed"  # it is absent
-STUBBED = "stubbed"  # it is not in the stub of a compiled part, and stubs list nearly all that is public
+REPLACED = "replaced"  # the same, but a lazy module stands in for the file and has private names of its own
+STUBBED = "stubbed"  # it is not in the stub of a compiled part, which may have left it out
 OPEN = "open"  # nothing can be said
 UNSURE = "unsure"  # the module has no file, but code may put it into `sys.modules`
 

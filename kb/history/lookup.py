@@ -1,6 +1,8 @@
 """Whether one release has a module, name, member or keyword, following re-exports and inheritance."""
 
+import abc
 import builtins
+import collections
 from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
@@ -9,7 +11,14 @@ from kb.history import entries as e
 from kb.history.storage import History, entry_at, history_of
 
 _MAX_HOPS = 30
-_EMPTY_BASES = {"object", "ABC", "Generic", "Protocol"}
+_EMPTY_BASES = {"object", "Generic", "Protocol", e.COMPUTED_INIT, e.FROM_STUB}
+_STANDARD_BASES = {
+    **{f"builtins.{name}": value for name, value in vars(builtins).items() if isinstance(value, type)},
+    "abc.ABC": abc.ABC,
+    "collections.OrderedDict": collections.OrderedDict,
+    "collections.UserDict": collections.UserDict,
+}
+_COMPILED = f"{e.FUNCTION} {e.ANY_KEYWORD}"
 
 
 class State(Enum):
@@ -39,6 +48,7 @@ class Found(NamedTuple):
 
 
 ABSENT, UNKNOWN = Found(State.ABSENT), Found(State.UNKNOWN)
+UNLISTED = Found(State.UNKNOWN, name="unlisted")  # by a stub: absent, most likely
 
 
 class Release:
@@ -94,9 +104,7 @@ class Release:
             submodule = self._module(f"{module}.{name}")
             if submodule.state is not State.ABSENT:
                 return submodule
-            kind, *endings = (entry_at(self.history.module(module), self.position) or e.OPEN).split()
-            listed = kind == e.CLOSED or (kind == e.STUBBED and not name.startswith("_"))
-            return ABSENT if listed and not entry and not name.endswith((*endings, "__")) else UNKNOWN
+            return UNKNOWN if entry else self._not_in_module(module, name)
         if not entry.startswith(e.ALIAS):
             return Found(State.PRESENT, module, name, entry)
         source, _, path = entry[1:].partition(":")
@@ -114,10 +122,32 @@ class Release:
             else Found(State.PRESENT, module, name, e.VALUE)
         )
 
+    def _not_in_module(self, module: str, name: str) -> Found:
+        kind, *endings = (entry_at(self.history.module(module), self.position) or e.OPEN).split()
+        is_new = name not in self.history.names(module)
+        if (
+            kind == e.OPEN
+            or name.endswith((*endings, "__"))
+            or (kind == e.REPLACED and name[0] == "_" and is_new)
+        ):
+            return UNKNOWN
+        return self._not_in_stub(module, name) if kind == e.STUBBED else ABSENT
+
+    def _not_in_stub(self, module: str, name: str) -> Found:
+        """Stubs grow more complete, so a name that left one is gone, but one that came late may be older."""
+        life = self.history.names(module).get(name, [])
+        was_listed = any(
+            entry not in (None, e.MAYBE)
+            for at, entry in zip(life[::2], life[1::2], strict=True)
+            if at < self.position
+        )
+        is_python = any(entry and entry[0] == e.FUNCTION and entry != _COMPILED for entry in life[1::2])
+        return ABSENT if was_listed or is_python else UNLISTED
+
     def _ancestry(self, cls: Found, depth: int) -> Iterator[Found]:
         yield cls
         for base in cls.entry.split()[1:] if cls.entry.startswith(e.CLASS) else ():
-            if base == e.COMPUTED_INIT or base.rpartition(".")[2] in _EMPTY_BASES:
+            if base.rpartition(".")[2] in _EMPTY_BASES:
                 continue
             found = self._walk(cls.module, tuple(base.split(".")), 1)
             if found.state is State.ABSENT and hasattr(builtins, base):
@@ -142,6 +172,8 @@ class Release:
             # torch.nn.Module's serves only what was set on the instance.
             elif self.entry(each.module, f"{each.name}.__getattr__") and each.name != "Module":
                 missing = UNKNOWN
+            elif e.FROM_STUB in each.entry and missing is ABSENT:
+                missing = self._not_in_stub(each.module, f"{each.name}.{member}")
         return UNKNOWN if missing is ABSENT and member.startswith("__") else missing
 
     def _keyword_of_class(self, cls: Found, keyword: str) -> Found:
@@ -150,7 +182,7 @@ class Release:
         for each in self.ancestry(cls):
             if not each.entry.startswith(e.CLASS):
                 found = self._in_foreign(each, (), keyword)
-                if found.state is State.PRESENT or not is_dataclass:
+                if found.state is State.PRESENT or not (is_dataclass or each.module == "abc.ABC"):
                     return found
                 missing = found if found.state is State.UNKNOWN else missing
                 continue
@@ -162,8 +194,10 @@ class Release:
             if fields and keyword in fields.split()[1:]:
                 return Found(State.PRESENT, each.module, each.name, keyword)
             is_dataclass |= bool(fields)
-            computed |= e.COMPUTED_INIT in each.entry or bool(
-                self.entry(each.module, f"{each.name}.__init_subclass__")
+            computed |= (
+                e.COMPUTED_INIT in each.entry
+                or e.FROM_STUB in each.entry
+                or bool(self.entry(each.module, f"{each.name}.__init_subclass__"))
             )
         return missing if is_dataclass and not computed else UNKNOWN
 
@@ -171,8 +205,10 @@ class Release:
         """A base from elsewhere settles a question only if all of its own releases agree."""
         if base.name or not base.module:
             return UNKNOWN
-        if base.module.startswith("builtins.") and names:
-            has = hasattr(getattr(builtins, base.module.removeprefix("builtins.")), names[0])
+        if standard := _STANDARD_BASES.get(base.module):
+            if not names:
+                return ABSENT if standard is abc.ABC else UNKNOWN
+            has = hasattr(standard, names[0])
             return Found(State.PRESENT, base.module, names[0], e.VALUE) if has else ABSENT
         package, *path = base.module.split(".")
         target = Target(package, (*path, *names), keyword)

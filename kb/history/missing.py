@@ -36,17 +36,16 @@ def explain_missing(complaint: Complaint) -> Explanation | None:
     innermost = " ".join(f"{frame.function} {frame.code}" for frame in complaint.error.frames[-2:])
     if "pickle" in innermost or "find_class" in innermost or _MADE_BY_A_BUILD.search(name):
         return None
-    asker = next(iter(asking_frames(complaint.error)), None)
-    sure = asker is None or asker.library is None
+    sure = not _asked_by_a_library(complaint)
     if _is_own_folder(top, complaint):
-        fact = f"`{top}` is a folder in your own traceback, so it is not something to install."
+        fact = f"`{top}` is a folder in your own traceback, so it is the project's code, not PyPI's."
         return Explanation(NOT_ON_PATH, (fact,), None, sure)
     if top in USUAL_FOLDERS:
         fact = f"`{top}` is a usual name for a project's own code, so it is not something to install."
         return Explanation(NOT_ON_PATH, (fact,), None, sure)
     if top != name:
-        fact = f"Python found something named `{top}`, but no `{name}` in it."
-        return Explanation(NOT_ON_PATH, (fact,), None, False)
+        fact = f"If `{top}` is the project's own, a namesake may hide it. If not, it is the wrong release."
+        return Explanation(NOT_ON_PATH, (fact,), None, False) if sure else None
     fact = (
         f"Look in the project's requirements or README for what provides `{name}`. It may be one of the "
         "project's own folders, and a package of that name on PyPI may be a stranger's."
@@ -64,8 +63,9 @@ def _known_package(complaint: Complaint, distribution: str) -> Explanation:
             f"No release of {distribution} has `{wanted[0]}`, so `{name}` here is the project's own folder."
         )
         return Explanation(NOT_ON_PATH, (fact,), None, True)
-    facts = [f"`{name}` comes from the package `{distribution}`: `python -m pip install {distribution}`."]
-    is_the_library = bool(wanted and history_of(name))
+    origin = "is on PyPI" if name == distribution else f"comes from the package `{distribution}`"
+    facts = [f"`{name}` {origin}: `python -m pip install {distribution}`."]
+    is_the_library = bool(wanted and history_of(name)) or _asked_by_a_library(complaint)
     may_be_own = not is_the_library and (name in USUAL_FOLDERS or _is_own_folder(name, complaint))
     if may_be_own:
         facts.append(f"If the project has a `{name}` of its own, install nothing: that one is off the path.")
@@ -96,3 +96,7 @@ def _is_own_folder(name: str, complaint: Complaint) -> bool:
     return any(
         name in frame.path.split("/")[:-1] for frame in complaint.error.frames if frame.library is None
     )
+
+
+def _asked_by_a_library(complaint: Complaint) -> bool:
+    return any(frame.library for frame in asking_frames(complaint.error)[:1])

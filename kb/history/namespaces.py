@@ -41,6 +41,8 @@ class Namespaces:
 
     def snapshot(self) -> e.Snapshot:
         snapshot = {module: self._table(module) for module in self._sources.code}
+        for module in self._sources.stubs:
+            snapshot.setdefault(module, {e.MODULE: e.UNSURE})
         for module, summary in self._sources.code.items():
             for name in summary.quoted if summary else ():
                 registered = module + name if name.startswith(".") else name
@@ -74,7 +76,7 @@ class Namespaces:
         if summary.writes_globals or (not is_lazy and (summary.forwards or summary.replaces_itself)):
             table[e.MODULE] = e.OPEN
         if is_lazy and summary.replaces_itself:  # what the file itself bound is thrown away
-            table[e.MODULE] = " ".join([e.CLOSED, *self._endings])
+            table[e.MODULE] = " ".join([e.REPLACED, *self._endings])
             bindings = [
                 each for each in summary.bindings if each.name.startswith("__") or each.name in summary.quoted
             ]
@@ -144,7 +146,9 @@ class Namespaces:
             bases = [base for base in binding.words if not base.startswith("metaclass=")]
             makers = [each[0] for each in binding.decorators if not each[0].endswith("dataclass")]
             makers += [base for base in binding.words if base not in bases and not base.endswith("ABCMeta")]
-            computed = is_stub or not all(_KEEPS_INIT.search(maker) for maker in makers)
+            if is_stub:
+                return " ".join([e.CLASS, *bases, e.FROM_STUB])
+            computed = not all(_KEEPS_INIT.search(maker) for maker in makers)
             return " ".join([e.CLASS, *bases, *[e.COMPUTED_INIT] * computed])
         if binding.kind == "import":
             return f"={self._absolute(module, binding.words[0])}:{binding.words[1]}"
@@ -172,6 +176,9 @@ class Namespaces:
             table[e.MODULE] = e.STUBBED if table[e.MODULE] == e.STUBBED else e.OPEN
             return
         names, complete = self._exports(source)
+        if source not in self._sources.code:  # only a stub, so there is nothing to refer to
+            is_function = {name for name, entry in self._table(source).items() if entry[0] == e.FUNCTION}
+            names = {name: self._table(source)[name] if name in is_function else e.VALUE for name in names}
         if is_compiled:
             table[e.MODULE] = e.STUBBED
         elif not complete and table[e.MODULE] == e.CLOSED:
@@ -187,7 +194,7 @@ class Namespaces:
         public = [name for name in table if name and name[0] != "_" and "." not in name]
         if summary is None or summary.exports is None:
             names = {name: e.MAYBE if table[name] == e.MAYBE else f"={module}:{name}" for name in public}
-            return names, table[e.MODULE].startswith(e.CLOSED)
+            return names, table[e.MODULE].startswith((e.CLOSED, e.REPLACED))
         names, complete = {}, True
         for part in summary.exports:
             other = table.get(part.removesuffix(".__all__"), f"{module}.{part.removesuffix('.__all__')}")
@@ -205,7 +212,7 @@ class Namespaces:
                 complete &= all_of_theirs
             else:
                 names = dict.fromkeys(public, e.MAYBE) | names
-                complete &= table[e.MODULE].startswith(e.CLOSED)
+                complete &= table[e.MODULE].startswith((e.CLOSED, e.REPLACED))
         return names, complete
 
     def _add_scanned(self, table: e.Table, folder: str) -> None:

@@ -7,6 +7,10 @@ import warnings
 _LONG_STRING = re.compile(
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""|\'\'\'(?:[^\'\\]++|\\.|\'(?!\'\'))*+\'\'\'', re.S
 )
+_STRAY_QUOTES = ('\'"""', "\"'''", '`"""')
+_ANY_STRING = re.compile(
+    _LONG_STRING.pattern + r"""|(#[^\n]*+|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')""", re.S
+)
 # A header ends at the first line that ends in a colon; its body is what is indented under it.
 FUNCTION = re.compile(
     r"(?P<header>\n(?P<indent> *)(?:async )?def (?P<name>\w+)"
@@ -25,6 +29,8 @@ _TYPE_STATEMENT = re.compile(r"^( *)type (?=\w+ =)", re.M)
 
 
 def without_long_strings(source: str) -> str:
+    if any(quotes in source for quotes in _STRAY_QUOTES):  # only then is it worth stepping over short strings
+        return _ANY_STRING.sub(lambda string: string[1] or '""', source)
     return _LONG_STRING.sub('""', source)
 
 

@@ -41,8 +41,6 @@ def _by_stated_version(case: Case, stated: tuple[int, ...]) -> Explanation | Non
             lacks = span.first - 1 if case.position is None else case.position
             return _removed(case, before, lacks) if before else _too_old(case, span)
         if stated[:2] <= releases[span.last][:2]:
-            if span.first > 0 and len(stated) > 2 and stated < releases[span.first]:
-                return _too_old(case, span)  # the name may have come in a later patch
             return None if case.position is None else _broken(case, span)
         before = span
     span = case.having[-1]

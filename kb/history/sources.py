@@ -65,8 +65,9 @@ class WheelReader:
                     sources.code[module] = summary or sources.code.get(module)
                 elif summary:
                     sources.stubs[module] = summary
-        for folder in sources.packages:  # one with no `__init__.py` is a namespace package
-            sources.code.setdefault(folder, Summary())
+        for module in list(sources.code):
+            while module := module.rpartition(".")[0]:  # a folder with no `__init__.py` is a package too
+                sources.code.setdefault(module, Summary())
         self._last_release = seen
         return sources
 

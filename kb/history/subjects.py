@@ -1,6 +1,8 @@
 """Which library's name a complaint is about. A bare class name in a message may be anybody's."""
 
+import builtins
 import re
+import types
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -25,7 +27,7 @@ class Subject(NamedTuple):
 
     @property
     def may_be_overridden(self) -> bool:
-        """The keyword of a method: a subclass often keeps its base's name, so the message may be of either."""
+        """The keyword of a method: a subclass often keeps its base's name, so it may be either's."""
         return bool(self.target.keyword) and len(self.target.names) > 1
 
     @property
@@ -54,7 +56,10 @@ def _rank(subject: Subject) -> tuple[bool, bool, int]:
 def _namesakes(complaint: Complaint, report: Report) -> Iterator[Subject]:
     is_keyword = complaint.kind == "keyword"
     for owner, method, named in _owners(complaint, report):
-        if re.search(rf"\b(class|def) {owner}\b", report.text) and not _in_library_frame(owner, report):
+        is_defined_here = re.search(rf"\b(class|def) {owner}\b", report.text) and not _in_library_frame(
+            owner, report
+        )
+        if is_defined_here or hasattr(builtins, owner) or hasattr(types, owner):
             continue
         for history in all_histories():
             modules = history.definers(owner)
@@ -91,7 +96,7 @@ def _owners(complaint: Complaint, report: Report) -> list[tuple[str, tuple[str, 
         ]
     calls = r"\b([A-Z]\w{1,80})(?:\.from_\w+)?\("
     named = [cls for frame in asking_frames(complaint.error)[:4] for cls in re.findall(calls, frame.code)][:1]
-    passing = re.findall(rf"{calls}[^()]{{0,2000}}?\b{complaint.name} ?=", report.text[:20_000])
+    passing = re.findall(rf"{calls}(?:\*\*|[^()]{{0,2000}}?\b{complaint.name} ?=)", report.text[:20_000])
     return [(cls, (), True) for cls in named] or [(cls, (), len(set(passing)) == 1) for cls in passing[:1]]
 
 
@@ -126,11 +131,13 @@ def _in_library_frame(owner: str, report: Report) -> bool:
 def _shortest_paths(history: History, modules: list[str], name: str) -> list[str]:
     """Where to ask about a name so as to follow it through its moves: the highest package that exports it."""
     paths = []
-    for module in modules[:_MOST_CANDIDATES]:
+    for module in sorted(modules, key=len)[:_MOST_CANDIDATES]:
         parts = module.split(".")
         above = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
         paths.append(next(path for path in above if path == module or _exports(history, path, name, modules)))
-    return list(dict.fromkeys(paths))
+    # Of `torch.nn.Linear` and its quantised namesakes, a bare `Linear` is the first.
+    obscurity = {path: ("._" in path, path.count(".")) for path in paths}
+    return [path for path in obscurity if obscurity[path] == min(obscurity.values())]
 
 
 def _exports(history: History, package: str, name: str, definers: list[str]) -> bool:

@@ -1,0 +1,226 @@
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kb.history.explain import explain, implied_versions
+from kb.report import Error, Frame, Report
+
+ADAMW = "cannot import name 'AdamW' from 'transformers'"
+SITE = "/env/lib/python3.11/site-packages"
+
+
+def report(message, *frames, text="", **versions):
+    error = Error(None, message, frames)
+    return Report(text=f"{text}\n{message}", error=error, chain=(error,), versions=versions)
+
+
+def own(code, path="train.py"):
+    return Frame(path, 1, "<module>", code)
+
+
+def installed(path, code="", function="<module>"):
+    return Frame(f"{SITE}/{path}", 1, function, code, path.partition("/")[0])
+
+
+def said(*arguments, **options):
+    explanation = explain(report(*arguments, **options))
+    return explanation.cause.id, explanation.sure, " ".join(explanation.facts)
+
+
+def test_a_removed_name_gets_its_releases_and_the_pin():
+    explanation = explain(report(ADAMW, transformers="4.52.1"))
+    assert (
+        explanation.facts[0] == "`AdamW` is in transformers up to 4.49 and gone from 4.50; you have `4.52.1`."
+    )
+    assert (explanation.failure_id, explanation.sure) == ("api-changed", True)
+    assert explanation.cause.status == "from_releases"
+    assert explanation.cause.evidence.endswith("not run")
+    assert '`pip install "transformers<4.50"`' in explanation.cause.fix
+
+
+@pytest.mark.parametrize(
+    ("message", "text", "replacement"),
+    [
+        ("No module named 'transformers.modeling_bert'", "", "`transformers.models.bert.modeling_bert`"),
+        (
+            "No module named 'pytorch_lightning.core.lightning'",
+            "",
+            "import from `pytorch_lightning.core.module`",
+        ),
+        (
+            "Trainer.__init__() got an unexpected keyword argument 'tokenizer'",
+            "transformers.Trainer",
+            "`processing_class`",
+        ),
+        (
+            "TrainingArguments.init() got an unexpected keyword argument ‘evaluation_strategy’",
+            "",
+            "`eval_strategy`",
+        ),
+    ],
+)
+def test_the_replacement_comes_before_the_pin(message, text, replacement):
+    fix = explain(report(message, text=text)).cause.fix
+    assert fix.index(replacement) < fix.index("pip install")
+
+
+def test_a_name_newer_than_the_install_gets_the_least_version():
+    cause, sure, facts = said("No module named 'transformers.models.qwen3'", transformers="4.46.0")
+    assert (cause, sure) == ("too-old", True)
+    assert "from 4.51 on" in facts and '"transformers>=4.51.3"' in facts
+
+
+def test_a_dependency_is_upgraded_and_not_edited():
+    frames = own("import diffusers"), installed("diffusers/utils/dynamic_modules_utils.py")
+    _, _, facts = said("cannot import name 'cached_download' from 'huggingface_hub'", *frames)
+    assert "`pip install -U diffusers`) rather than edit it" in facts and '"huggingface-hub<0.26"' in facts
+
+
+def test_an_unknown_dependency_is_not_given_a_pip_name():
+    _, _, facts = said(ADAMW, installed("colbert/training.py"))
+    assert "`colbert` was written for an older" in facts and "-U colbert" not in facts
+
+
+def test_a_name_in_the_stated_version_means_a_broken_install():
+    cause, _, facts = said(ADAMW, transformers="4.40.2")
+    assert cause == "broken-install" and "shadowed by a local file" in facts and "<4.50" not in facts
+
+
+def test_a_local_file_hides_the_library():
+    assert said("No module named 'torch.nn'; 'torch' is not a package")[:2] == ("shadowed", True)
+
+
+def test_a_name_that_no_release_had_gets_the_nearest():
+    cause, sure, facts = said("cannot import name 'AutoTokeniser' from 'transformers'")
+    assert (cause, sure) == ("never-released", False) and "`AutoTokenizer`" in facts
+
+
+@pytest.mark.parametrize(
+    "unsure",
+    [
+        report("cannot import name 'AutoModel' from 'transformers'", transformers="99.0.0"),
+        report("cannot import name 'Trainer' from 'transformers'"),  # only the oldest releases lack it
+        report(ADAMW, installed("transformers/trainer.py")),  # the library disagrees with itself
+        report("BertTokenizer has no attribute encode_plus"),  # its class has a `__getattr__`
+    ],
+)
+def test_what_the_source_cannot_settle_is_not_sure(unsure):
+    assert explain(unsure).sure is False
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "text"),
+    [
+        ("MyModel.__init__() got an unexpected keyword argument 'tokenizer'", "", "import transformers"),
+        ("Trainer.__init__() got an unexpected keyword argument 'gpus'", "Trainer(gpus=1)", "class Trainer:"),
+        (
+            "Trainer.__init__() got an unexpected keyword argument 'max_epochs'",
+            "",
+            "from engine import Trainer",
+        ),
+        ("Trainer.__init__() got an unexpected keyword argument 'tokenizer'", "Trainer(tokenizer=t)", ""),
+        ("Trainer.__init__() got an unexpected keyword argument 'num_nodes'", "Trainer(num_nodes=2)", ""),
+        ("__init__() got an unexpected keyword argument 'discrete_action'", "MultiAgentEnv(world)", ""),
+        ("forward() got an unexpected keyword argument 'mask'", "model(x, mask=m)", "import torch"),
+        ("train() got an unexpected keyword argument 'epochs'", "train(epochs=3)", "import torch"),
+        ("'GCN' object has no attribute 'fit'", "", "import torch"),
+        ("'NoneType' object has no attribute 'dtype'", "", "import torch"),
+        ("module 'mymodule' has no attribute 'compile'", "", ""),
+        ("CUDA out of memory", "", ""),
+    ],
+)
+def test_the_readers_own_code_gets_no_version_advice(message, code, text):
+    assert explain(report(message, own(code), text=text, transformers="5.0.0")) is None
+
+
+def test_a_bare_class_name_is_the_public_one_and_not_a_deeper_namesake():
+    # torch's quantised `Embedding` gained this method late; `torch.nn.Embedding` has always had it.
+    assert explain(report("type object 'Embedding' has no attribute 'from_pretrained'")) is None
+
+
+def test_an_old_python_names_the_class_only_in_the_call():
+    message = "__init__() got an unexpected keyword argument 'gpus'"
+    cause, sure, facts = said(message, own("trainer = pl.Trainer(gpus=1)"))
+    assert (cause, sure) == ("removed", True) and '"pytorch-lightning<2.0"' in facts
+
+
+def test_an_override_that_lacks_a_new_keyword_is_told_to_take_it():
+    call = installed("transformers/trainer.py", "loss = self.compute_loss(model, inputs)", "training_step")
+    cause, _, facts = said(
+        "Trainer.compute_loss() got an unexpected keyword argument 'num_items_in_batch'", call
+    )
+    assert cause == "outdated-override" and "`num_items_in_batch=None`" in facts and "Upgrade:" not in facts
+
+
+def test_a_keyword_inherited_from_another_library_is_that_librarys_change():
+    _, _, facts = said("SFTConfig.__init__() got an unexpected keyword argument 'evaluation_strategy'")
+    assert '"transformers<4.51"' in facts
+
+
+def test_a_library_that_the_user_added_is_used(library):
+    library({"1.0": {"__init__.py": "def old(): ..."}, "1.2": {"__init__.py": ""}})
+    assert '"mylib<1.1"' in said("module 'mylib' has no attribute 'old'")[2]  # 1.1 was not read
+
+
+def test_paths_imply_versions_unless_they_are_stated_or_contradict():
+    old, new = (
+        installed("transformers/modeling_bert.py"),
+        installed("transformers/models/llama/modeling_llama.py"),
+    )
+    assert implied_versions(report("x", old)) == {"transformers": "<4.0"}
+    assert implied_versions(report("x", new, own(""))) == {"transformers": ">=4.28"}
+    assert implied_versions(report("x", old, transformers="3.1.0")) == {}
+    assert implied_versions(report("x", old, new)) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "frames", "failure", "sure", "install"),
+    [
+        ("cv2", [], "missing-package", True, "opencv-python"),
+        ("sklearn", [], "missing-package", True, "scikit-learn"),
+        ("PIL", [], "missing-package", True, "Pillow"),
+        ("datasets", [own("from datasets import load_dataset")], "missing-package", True, "datasets"),
+        ("datasets", [], "missing-package", False, "datasets"),
+        ("apex", [], "missing-package", False, None),
+        ("datasets", [own("from datasets import build_dataset")], "project-module-not-on-path", True, None),
+        ("datasets.coco", [], "project-module-not-on-path", True, None),
+        ("models", [own("import models")], "project-module-not-on-path", True, None),
+        ("tts.api", [own("import tts.api", "/home/me/tts/run.py")], "project-module-not-on-path", True, None),
+        ("utils", [installed("somelib/a.py")], "project-module-not-on-path", False, None),
+    ],
+)
+def test_a_missing_module(name, frames, failure, sure, install):
+    explanation = explain(report(f"No module named '{name}'", *frames))
+    assert (explanation.failure_id, explanation.sure) == (failure, sure)
+    facts = " ".join(explanation.facts)
+    assert f"pip install {install}`" in facts if install else "pip install" not in facts
+
+
+@pytest.mark.parametrize("name", ["vllm._C", "_bz2", "tkinter", "langchain.schema", "transformers_modules.a"])
+def test_a_module_that_is_neither_a_package_nor_a_folder_is_left_alone(name):
+    assert explain(report(f"No module named '{name}'")) is None
+
+
+@given(
+    st.text(max_size=30),
+    st.sampled_from(["No module named '{}'", "module 'peft' has no attribute '{}'", ADAMW]),
+)
+def test_nothing_from_the_report_leaves_a_code_span(text, message):
+    pasted = f"Zq{text}"
+    frame = Frame("x.py", library=pasted)
+    explanation = explain(report(message.format(pasted), frame, transformers=f"4.52{pasted}"))
+    for fact in explanation.facts if explanation else ():
+        assert fact.count("`") % 2 == 0
+        assert "Zq" not in "".join(fact.split("`")[::2])
+
+
+def test_another_kind_of_error_loads_no_history():
+    script = (
+        "import sys; from kb.history.explain import explain; from kb.report import *;"
+        "explain(Report(error=Error('RuntimeError', 'CUDA out of memory')));"
+        "assert 'kb.history.storage' not in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
