@@ -66,18 +66,18 @@ def _what_was_read(answer: Answer) -> list[str]:
     lines = []
     if answer.error:
         error = ": ".join(filter(None, (answer.error.type, answer.error.message)))
-        lines += _field("Error", _clipped(error, 2 * (_width() - LABEL) - 20))
+        lines += _field("Error", clipped(error, 2 * (_width() - LABEL) - 20))
     if answer.own_frame:
         lines += _field("At", _place(answer.own_frame))
         if answer.own_frame.code:
-            lines.append(_labelled("", _clipped(answer.own_frame.code, _width() - LABEL)))
+            lines.append(_labelled("", clipped(answer.own_frame.code, _width() - LABEL)))
     return lines
 
 
 def _place(frame: Frame) -> str:
     path = frame.path if len(frame.path) <= 60 else f"…{frame.path[-59:]}"
     line = f", line {frame.line}" if frame.line else ""
-    return f"{path}{line}" + (f", in {_clipped(frame.function, 40)}" if frame.function else "")
+    return f"{path}{line}" + (f", in {clipped(frame.function, 40)}" if frame.function else "")
 
 
 def _causes(failure: FailureAnswer) -> list[list[str]]:
@@ -100,7 +100,7 @@ def _causes(failure: FailureAnswer) -> list[list[str]]:
 
 
 def _one_line(cause: CauseAnswer) -> str:
-    title = _clipped(cause.title, max(20, _width() - len(cause.id) - 7))
+    title = clipped(cause.title, max(20, _width() - len(cause.id) - 7))
     return f"  - {title} ({cause.id})"
 
 
@@ -122,14 +122,14 @@ def _example(cause: CauseAnswer) -> list[str]:
 
 def _thread(thread: ThreadAnswer) -> list[str]:
     lines = _field(
-        "Reported" if thread.state == "open" else "Thread", _clipped(thread.title, _width() - LABEL)
+        "Reported" if thread.state == "open" else "Thread", clipped(thread.title, _width() - LABEL)
     )
     lines.append(_labelled("", _text(thread.url) + (" (still open)" if thread.state == "open" else "")))
     for fix in (thread.fix, *thread.other_fixes[:1]) if thread.fix else ():
         origin = ", ".join(
             filter(None, ("Quoted, not verified", fix.date, fix.fixed_in and f"fixed in {fix.fixed_in}"))
         )
-        lines += _field("", f'{origin}: "{_clipped(fix.text, 240)}"')
+        lines += _field("", f'{origin}: "{clipped(fix.text, 240)}"')
         if fix.url != thread.url:
             lines.append(_labelled("", _text(fix.url)))
     return lines
@@ -158,7 +158,7 @@ def _text(quoted: str) -> str:
     return "".join(character if character.isprintable() else " " for character in quoted)
 
 
-def _clipped(text: str, most: int) -> str:
+def clipped(text: str, most: int) -> str:
     line = _text(" ".join(text[: 4 * most].split()))
     return line if len(line) <= most else f"{line[: most - 1]}…"
 

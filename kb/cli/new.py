@@ -1,0 +1,76 @@
+"""`kb new`."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from kb import settings
+from kb.cli.inputs import read_question
+from kb.corpus.drafting import draft
+from kb.corpus.load import failure_files
+from kb.corpus.parse import Draft, parse_failure
+from kb.errors import InputError
+from kb.gaps import find_gaps
+from kb.reading import read_report
+from kb.redaction import redact
+from kb.threads.store import Store
+
+MOST_SOURCES = 5
+
+
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("failure_id", metavar="ID")
+@click.argument("report", nargs=-1, metavar="[TEXT|FILE|URL]")
+@click.option("--gap", metavar="FINGERPRINT", help="Draft from this gap of `kb gaps`, not from a report.")
+@click.option(
+    "--folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to write ID.md.  [default: the first of KB_FAILURES, or this folder]",
+)
+def command(failure_id: str, report: tuple[str, ...], gap: str | None, folder: Path | None) -> None:
+    """Draft a failure file from a report or a gap.
+
+    A draft is not served until its cause is written and `draft: true` is removed.
+
+    \b
+    Examples:
+      kb new cache-locked error.log --folder .kb/failures
+      kb new cache-locked --gap 3f2a9c
+    """
+    if gap and report:
+        raise InputError("Give either a report or --gap, not both.")
+    if taken := failure_files().get(failure_id):
+        raise InputError(f"{failure_id} already exists, in {taken}.")
+    text, title, sources = _from_gap(gap) if gap else _from_report(report)
+    error = read_report(redact(text), redact(title)).error
+    if error is None:
+        raise InputError("There is no error message in that report to make a template of.")
+    content = draft(failure_id, error, sources)
+    with suppress(Draft):
+        parse_failure(content, failure_id)  # refuses an id that no failure may have
+
+    path = (folder or next(iter(settings.team_folders()), Path())) / f"{failure_id}.md"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(content)
+    except OSError as problem:
+        raise InputError(f"Cannot write {path}: {problem.strerror}.") from None
+    click.echo(f"Drafted {path}. Write its cause, remove `draft: true`, then run: kb verify {failure_id}")
+
+
+def _from_report(arguments: tuple[str, ...]) -> tuple[str, str, list[str]]:
+    question = read_question(arguments)
+    return question.text, question.title, list(arguments) if question.thread else []
+
+
+def _from_gap(fingerprint: str) -> tuple[str, str, list[str]]:
+    with Store() as store:
+        gaps = [gap for gap in find_gaps(store) if gap.fingerprint.startswith(fingerprint.lower())]
+        public = {repository.name for repository in store.repositories() if not repository.private}
+    if len(gaps) != 1:
+        raise InputError(f"{len(gaps) or 'No'} gaps begin with {fingerprint}. `kb gaps` lists them.")
+    # A failure file gets shared, so it names no private thread.
+    sources = [thread.url for thread in gaps[0].threads if thread.repo in public]
+    return gaps[0].error, "", sources[:MOST_SOURCES]

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import kb
+from bot.votes import Votes
+from kb.cli.main import main
+from kb.corpus.drafting import as_template
+from kb.corpus.templates import Pasted, compile_template
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+
+
+def import_threads(path, repo, bodies, *options):
+    fix = [
+        {"body": "Set `--shards 4` in the launch command, that fixes it."},
+        {"body": "Thanks, that worked!"},
+    ]
+    threads = [
+        {
+            "html_url": f"https://github.com/{repo}/issues/{number}",
+            "number": number,
+            "title": "It stops",
+            "body": body,
+            "state": "closed",
+            "comments": fix if number == 2 else [],
+        }
+        for number, body in enumerate(bodies, 1)
+    ]
+    path.write_text("".join(json.dumps(thread) + "\n" for thread in threads))
+    assert run("import", path, *options).exit_code == 0
+
+
+@pytest.fixture
+def team(tmp_path, monkeypatch):
+    monkeypatch.setenv("KB_MODEL", "none")
+    monkeypatch.setenv("KB_FAILURES", str(tmp_path / "team"))
+    (tmp_path / "team").mkdir()
+    return tmp_path / "team"
+
+
+def test_from_a_gap_to_an_answer(team, tmp_path):
+    shards = [f"ValueError: sprocket table wants {n} shards under /data/run{n}" for n in (3, 8, 12)]
+    answered = ["RuntimeError: Could not infer dtype of NoneType"] * 5
+    wrappers = ["subprocess.CalledProcessError: Command 'x' returned non-zero exit status 1."] * 5
+    rare = ["OSError: the flux valve is stuck"]
+    import_threads(tmp_path / "public.jsonl", "acme/app", shards[:2] + rare + answered + wrappers, "--public")
+    import_threads(tmp_path / "private.jsonl", "acme/secret", shards[2:])
+    Votes().cast("github:acme/app", 1, "someone", "tensor-from-none", False)
+
+    listed = run("gaps").stdout
+    assert listed.index("3 threads, 1 solved") < listed.index("--shards 4") < listed.index("flux valve")
+    assert "NoneType" not in listed
+    assert "CalledProcessError" not in listed
+    assert "tensor-from-none: 1 against, 0 for" in listed
+    assert "1 thread, 0 solved" in run("gaps", "--repo", "Acme/Secret").stdout
+
+    assert run("new", "shard-count", "--gap", listed[:6]).exit_code == 0
+    drafted = (team / "shard-count.md").read_text()
+    assert "sprocket table wants {number} shards under {path}" in drafted
+    assert "acme/app/issues/2" in drafted
+    assert "acme/secret" not in drafted
+
+    question = "ValueError: sprocket table wants 99 shards under /tmp/x"
+    unmarked = drafted.replace("draft: true\n", "", 1)
+    for unfinished in (drafted, unmarked):
+        (team / "shard-count.md").write_text(unfinished)
+        assert kb.search(question).verdict != "known"
+    (team / "shard-count.md").write_text(
+        unmarked.replace("## first", "Too few.\n\n## first") + "\nUse `{number}`.\n"
+    )
+    assert kb.search(question).failures[0].causes[0].fix == "Use `99`."
+
+
+def test_a_draft_overwrites_nothing_and_needs_an_error_and_a_good_id(team):
+    assert run("new", "stuck", "OSError: the valve is stuck").exit_code == 0
+    for arguments, complaint in [
+        (("stuck", "OSError: another"), "already exists"),
+        (("../out", "OSError: another"), "lower-case words"),
+        (("calm", "all is well here"), "no error message"),
+        (("calm", "--gap", "ffff"), "No gaps begin"),
+    ]:
+        assert complaint in run("new", *arguments).stderr
+    assert [path.name for path in team.parent.rglob("*.md")] == ["stuck.md"]
+
+
+def test_a_drafted_template_fits_its_own_message_and_its_kin():
+    message = "keys {'a': 1} of [3, 4] need 2.50 GiB at C:\\x\\y.bin (float32, 64x3)"
+    template = compile_template(as_template(message))
+    assert template.find(Pasted(message))
+    assert template.find(Pasted("keys {'a': 7} of [9] need 20 MiB at /tmp/z (float32, 1x2)"))
+    assert not template.find(Pasted(message.replace("float32", "int8")))
