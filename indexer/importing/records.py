@@ -42,7 +42,7 @@ def read_records(file: IO[bytes]) -> Iterator[Record]:
 
 
 def _as_text(file: IO[bytes]) -> IO[str]:
-    data: Any = io.BufferedReader(file)  # type: ignore[type-var]
+    data: Any = io.BufferedReader(file)
     if data.peek(2).startswith(b"\x1f\x8b"):
         data = gzip.GzipFile(fileobj=data)
     return io.TextIOWrapper(data, json.detect_encoding(data.peek(4)[:4]), errors="surrogateescape")

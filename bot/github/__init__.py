@@ -1,0 +1,5 @@
+"""The GitHub bot: whether to speak (`deciding`), what to say (`saying`), and the `connection`.
+
+An event only says which issue to look at. What to do is worked out from the thread as it now stands, so
+events may come late, twice or out of order.
+"""

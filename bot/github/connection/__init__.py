@@ -1,0 +1,1 @@
+"""Hearing from GitHub, and writing to it."""

@@ -1,0 +1,1 @@
+"""Whether to speak. Nothing here does any I/O."""

@@ -1,0 +1,1 @@
+"""What to say. Nothing here does any I/O."""
