@@ -63,8 +63,10 @@ def index(*threads, encoder=None, private=()):
     return update_index(encoder=encoder)
 
 
-def ask(text, encoder=None, failure_id=None, finder=None, **scope):
-    return (finder or ThreadFinder(lambda: encoder)).related(read_report(text), failure_id, Scope(**scope))
+def ask(text, encoder=None, failure_id=None, finder=None, sure=True, **scope):
+    return (finder or ThreadFinder(lambda: encoder)).related(
+        read_report(text), failure_id, Scope(**scope), sure
+    )
 
 
 def numbers(answers):

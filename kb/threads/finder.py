@@ -23,9 +23,10 @@ class ThreadFinder:
         self._ranker: Ranker | None = None
 
     def related(
-        self, report: Report, failure_id: str | None = None, scope: Scope = EVERYTHING
+        self, report: Report, failure_id: str | None = None, scope: Scope = EVERYTHING, sure: bool = True
     ) -> tuple[ThreadAnswer, ...]:
-        """A few threads, the best first. `failure_id` is the curated failure that the report is known to be.
+        """A few threads, the best first. `failure_id` is the curated failure that the report is,
+        or with `sure` false, most likely is.
 
         Raises `KbError` for a store that cannot be read.
         """
@@ -36,4 +37,4 @@ class ThreadFinder:
 
         self._ranker = self._ranker or Ranker(self._get_encoder)
         with Store() as store, store.database.transaction(write=False):
-            return self._ranker.related(store.database, report, failure_id, scope)
+            return self._ranker.related(store.database, report, failure_id, sure, scope)

@@ -28,9 +28,12 @@ _SHARE_OF_MEANING = 0.55
 _SAME_MESSAGE = 0.3
 _SAME_COMMON_MESSAGE = 0.1
 _SAME_FAILURE = 0.45
+_LIKELY_FAILURE = 0.35
 _SAME_ERROR = 0.6
-_SOLVED = 0.06
-_ANOTHER_FAILURE = 0.8  # a factor
+# Each multiplies a score.
+_UNSOLVED = 0.96
+_ANOTHER_FAILURE = 0.8
+_MORE_OF_THE_SAME = 0.85
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class _Scored:
     score: float
     thread: int
     same_error: bool
+    solved: bool
+    failure: str | None
 
 
 class Ranker:
@@ -46,23 +51,23 @@ class Ranker:
         self._vectors: VectorSearch | None = None
 
     def related(
-        self, database: Database, report: Report, failure_id: str | None, scope: Scope
+        self, database: Database, report: Report, failure_id: str | None, sure: bool, scope: Scope
     ) -> tuple[ThreadAnswer, ...]:
         visible = visible_threads(database, scope)
         if visible is None:
             return ()
         shown: dict[tuple[str, int], ThreadAnswer] = {}
-        for scored in self._scored(database, report, failure_id, visible):
+        for scored in _varied(self._scored(database, report, failure_id, sure, visible)):
             answer = show_thread(database, scored.thread, visible, scored.score, scored.same_error)
             if answer.failure in scope.muted:
                 answer = replace(answer, failure=None)
             shown.setdefault((answer.repo, answer.number), answer)
             if len(shown) == MOST_SHOWN:
                 break
-        return tuple(shown.values())
+        return tuple(sorted(shown.values(), key=lambda answer: -answer.score))
 
     def _scored(
-        self, database: Database, report: Report, failure_id: str | None, visible: Visible
+        self, database: Database, report: Report, failure_id: str | None, sure: bool, visible: Visible
     ) -> list[_Scored]:
         question = distil(report)
         words = WordSearch(database, question.terms, visible)
@@ -94,12 +99,12 @@ class Ranker:
             if same_error:
                 score += (1 - score) * _SAME_ERROR
             if failure_id and failure == failure_id:
-                score += (1 - score) * _SAME_FAILURE
-            elif failure_id and failure and not same_message:
+                score += (1 - score) * (_SAME_FAILURE if sure else _LIKELY_FAILURE)
+            elif sure and failure_id and failure and not same_message:
                 score *= _ANOTHER_FAILURE
             if score >= _WEAKEST:
-                # Not "the gap to 1": of two copies of the question itself, the solved one still comes first.
-                scored.append(_Scored(min(score, 1.0) * (1.0 if solved else 1 - _SOLVED), thread, same_error))
+                score = min(score, 1.0) * (1.0 if solved else _UNSOLVED)
+                scored.append(_Scored(score, thread, same_error, solved, failure))
         return sorted(scored, key=lambda one: (-one.score, -one.thread))
 
     def _add_by_meaning(
@@ -124,6 +129,17 @@ class Ranker:
             )
         )
         return dict(zip(rows, (unpack(list(rows.values())) @ query).tolist(), strict=True)) if rows else {}
+
+
+def _varied(best_first: list[_Scored]) -> list[_Scored]:
+    """One busy project's unsolved reports of a general failure should not fill every place."""
+    seen, worth = set(), {}
+    for scored in best_first:
+        kind = split_id(scored.thread)[0], scored.failure
+        repeats = kind in seen and scored.failure and not (scored.solved or scored.same_error)
+        worth[scored] = scored.score * (_MORE_OF_THE_SAME if repeats else 1.0)
+        seen.add(kind)
+    return sorted(best_first, key=lambda scored: -worth[scored])
 
 
 def _sharing(database: Database, column: str, value: str | None, visible: Visible) -> list[int]:

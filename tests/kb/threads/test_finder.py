@@ -91,6 +91,22 @@ def test_a_thread_is_tagged_and_found_by_its_curated_failure():
     assert ask("IndexError: index out of range in self", muted={found.failure})[0].failure is None
 
 
+def test_a_failure_that_is_only_likely_needs_some_likeness_too():
+    index(thread(1, "Embedding lookup fails", traceback("IndexError: index out of range in self")))
+    failure = ask("IndexError: index out of range in self")[0].failure
+    description = "embedding lookup breaks after adding special tokens"
+    assert ask(description) == ask("adding special tokens", failure_id=failure, sure=False) == ()
+    assert numbers(ask(description, failure_id=failure, sure=False)) == [1]
+
+
+def test_one_projects_unsolved_reports_of_a_general_failure_do_not_fill_every_place():
+    error = "IndexError: index out of range in self"
+    index(thread(9, "Crash", error, repo="acme/audio"), *(thread(n, "Crash", error) for n in (1, 2, 3)))
+    assert sorted(numbers(ask(error))) == [2, 3, 9]
+    index(*(thread(n, "Crash", error, FIX) for n in (1, 2, 3)))
+    assert numbers(ask(error)) == [3, 2, 1]
+
+
 @pytest.mark.parametrize("search", ["words", "exact", "approximate", "newer than the file"])
 def test_the_scope_applies_before_the_cut(search, monkeypatch):
     encoder = None if search == "words" else WordEncoder()
