@@ -79,7 +79,7 @@ def _read(thread: Thread, signatures: SignatureIndex) -> Columns:
         "error": headline(report.error) if report.error else None,
         "fingerprint": fingerprint(report.error),
         "frame": project_frame(report, thread.repo),
-        "failure": next((match.failure.id for match in signatures.match(report) if match.sure), None),
+        "failure": next((match.failure.id for match in signatures.match(report, sure_only=True)), None),
     }
 
 

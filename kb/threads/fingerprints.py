@@ -23,6 +23,7 @@ _COMMON = re.compile(
     r"|see (?:the )?(?:root cause|above|stack trace|logs?)|failed to start|initialization failed"
     r"|^\w+ index out of range$|^no such file or directory$|^errno [a-z ]+$"
 )
+_ENTRY_POINTS = ("", "main", "<module>")
 # Repositories whose package has another name.
 _PACKAGES = {
     "pytorch": ("torch",),
@@ -68,8 +69,11 @@ def project_frame(report: Report, repo: str) -> str | None:
     for error in filter(None, (report.error, *report.chain)):
         for frame in reversed(error.frames):
             if frame.library.lower() in packages if frame.library else _is_a_file(frame):
-                code = "".join(frame.code.split())[:200]
-                return f"{frame.path.rpartition('/')[2]}:{frame.function}\n{code}"
+                place = _place(frame)
+                # Every script has these, and the project may be installed under a name we cannot guess.
+                if frame.function in _ENTRY_POINTS and frame is not error.frames[-1]:
+                    place += f" > {_place(error.frames[-1])}"
+                return f"{place}\n{''.join(frame.code.split())[:200]}"
     return None
 
 
@@ -80,7 +84,11 @@ def same_frame(one: str | None, other: str | None) -> bool:
     (place, _, code), (other_place, _, other_code) = one.partition("\n"), other.partition("\n")
     if code and other_code:
         return place == other_place and code == other_code
-    return place == other_place and not place.endswith((":", ":main", ":<module>"))  # every script has those
+    return place == other_place and place.rpartition(":")[2] not in _ENTRY_POINTS
+
+
+def _place(frame: Frame) -> str:
+    return f"{frame.path.rpartition('/')[2]}:{frame.function}"
 
 
 def _is_a_file(frame: Frame) -> bool:

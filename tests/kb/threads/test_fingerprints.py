@@ -64,3 +64,13 @@ def test_two_scripts_that_share_only_a_common_name_are_not_the_same_frame():
     assert not same_frame("train.py:main\nfit()", "train.py:main\nload()")
     assert not same_frame("train.py:main\n", "train.py:main\n")
     assert not same_frame(None, None)
+
+
+def test_an_entry_point_is_told_apart_by_where_it_led():
+    def frame(function):
+        inner = Frame("/env/site-packages/shardkit/io.py", 2, function, library="shardkit")
+        error = Error("ValueError", "bad", (Frame("run.py", 1, "<module>", "main()"), inner))
+        return project_frame(Report(error=error), "acme/loader")
+
+    assert same_frame(frame("read"), frame("read"))
+    assert not same_frame(frame("read"), frame("write"))
