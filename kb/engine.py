@@ -16,7 +16,7 @@ from kb.encoding import query_encoder
 from kb.errors import KbError
 from kb.history.explain import Explanation, explain, implied_versions
 from kb.matching.clues import Clues
-from kb.matching.signatures import Match, SignatureIndex
+from kb.matching.signatures import Match, SignatureIndex, wording_of
 from kb.reading import read_report
 from kb.reading.decoding import decode
 from kb.redaction import redact
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 MOST_FAILURES = 3
 MOST_PROJECTS = 32
+LONGEST_LINE = 500
 NO_MODEL = "There is no embedding model here, so only signatures and BM25 were used. `kb index` downloads it."
 # Scores by sureness. Sure: below every curated wording that is sure. Unsure: above every other candidate.
 FROM_RELEASES = {True: 0.8, False: 0.76}
@@ -96,7 +97,7 @@ class Engine:
                 threads = self._threads.related(report, failures[0].id if verdict == "known" else None, scope)
         return Answer(
             verdict=verdict,
-            error=RootError(report.error.type, report.error.message) if report.error else None,
+            error=_root_error(report, matches[0].failure if verdict == "known" else None),
             failures=tuple(failures),
             threads=threads,
             own_frame=report.own_frame,
@@ -142,6 +143,16 @@ class Engine:
             self._projects.clear()
         self._projects[key] = shelf
         return shelf
+
+
+def _root_error(report: Report, known: Failure | None) -> RootError | None:
+    """Where the reader saw no error, a known failure's wording shows which line it is."""
+    if report.error:
+        return RootError(report.error.type, report.error.message)
+    for line in report.text.splitlines() if known else ():
+        if known and wording_of(known, None, line):
+            return RootError(None, line.strip()[:LONGEST_LINE])
+    return None
 
 
 @contextmanager

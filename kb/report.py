@@ -39,6 +39,13 @@ class Report:
     has_screenshot: bool = False
 
     @property
+    def has_clear_error(self) -> bool:
+        """False where the root is missing, a wrapper, a guess or a mere warning: then the words count too."""
+        return bool(
+            self.error and not (self.error.wrapper or self.error.guessed or self.error in self.warnings)
+        )
+
+    @property
     def own_frame(self) -> Frame | None:
         """The last frame in the reader's own code, looking outwards from the root error."""
         for error in (self.error, *self.chain):

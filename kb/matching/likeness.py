@@ -45,8 +45,7 @@ class Likeness:
                 cosines = [found.get(id, 0.0) for found in by_text]
                 meaning = (max(cosines) + sum(cosines) / len(cosines)) / 2
                 scores[id] = SHARE_OF_MEANING * meaning + (1 - SHARE_OF_MEANING) * scores.get(id, 0.0)
-        has_error = report.error and not report.error.wrapper
-        least = LEAST_FOR_ERROR if has_error else LEAST_FOR_DESCRIPTION
+        least = LEAST_FOR_ERROR if report.has_clear_error else LEAST_FOR_DESCRIPTION
         ranked = sorted(scores.items(), key=lambda pair: -pair[1])
         return [
             Match(self._failures[id], {}, False, round(CEILING * score, 4))

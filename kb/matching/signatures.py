@@ -71,7 +71,7 @@ class SignatureIndex:
 
 def _places(clues: Clues) -> Iterator[_Place]:
     report = clues.report
-    no_root = report.error is None or report.error.wrapper
+    no_root = not report.has_clear_error
     for errors, weight, settles in (
         ([report.error] if report.error else [], 1.0, True),
         ([error for error in clues.errors if error != report.error], 0.9, True),

@@ -1,0 +1,1 @@
+"""`kb replay`: what the GitHub bot would have said on past issues. Nothing here can post."""

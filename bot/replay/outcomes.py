@@ -1,0 +1,72 @@
+"""One past issue put through the bot's own rules, as if it had just been opened."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from bot.github.deciding import rules
+from bot.github.deciding.conversation import MAINTAINERS, Conversation, Post
+from bot.github.saying.comment import answer_comment, failure_named
+from kb.answer import ThreadAnswer
+from kb.engine import Engine
+from kb.errors import InputError
+from kb.scope import Scope
+from kb.threads.model import Thread
+
+Kind = Literal["answered", "linked", "silent"]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    number: int
+    url: str
+    title: str
+    kind: Kind
+    reason: str = ""  # the failure that was named, or why the bot kept silent
+    error: str = ""
+    comment: str = ""
+
+
+def replay(engine: Engine, thread: Thread) -> Outcome:
+    silent = Outcome(thread.number, thread.url, thread.title, "silent")
+    post = Post(0, thread.author, thread.body, "", by_maintainer=thread.association in MAINTAINERS)
+    if reason := rules.why_not_a_newcomers_issue(Conversation(thread.title, (post,))):
+        return replace(silent, reason=reason)
+    own = frozenset({thread.repo})
+    try:
+        answer = engine.answer(thread.body, thread.title, Scope(own, own, before=thread.number))
+    except InputError:
+        return replace(silent, reason="the issue has no text that can be read")
+    answer = replace(answer, threads=tuple(_as_it_was(found, thread.created_at) for found in answer.threads))
+    if reason := rules.why_not_sure_enough(answer):
+        return replace(silent, reason=reason)
+    failure = failure_named(answer)
+    return replace(
+        silent,
+        kind="answered" if failure else "linked",
+        reason=failure or "",
+        error=": ".join(filter(None, (answer.error.type, answer.error.message))) if answer.error else "",
+        comment=answer_comment(answer, thread.repo, asked=False),
+    )
+
+
+def _as_it_was(found: ThreadAnswer, when: str | None) -> ThreadAnswer:
+    """An earlier thread without the fixes that were written only after this issue was opened."""
+    fixes = [
+        fix
+        for fix in (found.fix, *found.other_fixes)
+        if fix and not (when and fix.date and fix.date > when[:10])
+    ]
+    return replace(found, fix=next(iter(fixes), None), other_fixes=tuple(fixes[1:]))
+
+
+def summary(outcomes: Sequence[Outcome]) -> list[tuple[Kind, str, int]]:
+    """A label and a count for each kind, with the silences split by their reason."""
+    kinds = Counter(outcome.kind for outcome in outcomes)
+    silences = Counter(outcome.reason for outcome in outcomes if outcome.kind == "silent")
+    return [
+        ("answered", "answered with a known failure", kinds["answered"]),
+        ("linked", "linked to a solved thread", kinds["linked"]),
+        *(("silent", f"silent: {reason}", count) for reason, count in silences.most_common()),
+    ]
