@@ -165,7 +165,10 @@ class Shapes:
         return {
             **links(f"{self.api}/app/installations/{number}", "access_tokens repositories html"),
             **dict.fromkeys(["created_at", "updated_at"], LONG_AGO),
-            **dict.fromkeys(["single_file_name", "suspended_by", "suspended_at", "account"]),
+            **dict.fromkeys(["single_file_name", "suspended_by", "suspended_at"]),
+            # The description wants an account to be a user and an enterprise at once.
+            "account": self.user("acme")
+            | {"name": "acme", "slug": "acme", "created_at": None, "updated_at": None},
             "id": number,
             "app_id": app_id,
             "app_slug": slug,

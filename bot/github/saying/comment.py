@@ -21,7 +21,9 @@ REVOKE = (
 
 def answer_comment(answer: Answer, repo: str, *, asked: bool = True, host: str = "github.com") -> str:
     """The comment's whole body. Unasked, it leaves out whatever is only a guess."""
-    if not asked and answer.verdict != "known":
+    if not asked and answer.verdict == "known":
+        answer = replace(answer, threads=tuple(t for t in answer.threads if _is_about(t, answer)))
+    elif not asked:
         threads = tuple(filter(solves_the_same_error, answer.threads))
         answer = replace(answer, verdict="unknown", failures=(), threads=threads)
     markup, failure = Markup(repo, host), failure_named(answer)
@@ -32,16 +34,10 @@ def answer_comment(answer: Answer, repo: str, *, asked: bool = True, host: str =
     else:
         blocks = ["**This error was reported before, from the same place in the code.**"]
     if answer.threads:
-        related = (indented(_thread(thread, markup), "- ") for thread in answer.threads[:MOST_THREADS])
+        related = (indented(_thread(t, answer, markup), "- ") for t in answer.threads[:MOST_THREADS])
         blocks += ["**Related threads**"] * (asked or answer.verdict == "known") + ["\n".join(related)]
-    about = (
-        f" ({code_span(failure)}). React with 👍 or 👎 to tell the maintainers if it helped"
-        if failure
-        else ""
-    )
-    footer = (
-        f"<sub>Automatic answer by knownfail{about}. `/kb` asks again; `/kb stop` silences it here.</sub>"
-    )
+    about = f" ({code_span(failure)}). Did it help? React with 👍 or 👎" if failure else ""
+    footer = f"<sub>Automatic answer by knownfail{about}. `/kb` asks again, `/kb stop` stops it.</sub>"
     head = [str(Marker("answer", failure, answer.leaked_secret))] + [REVOKE] * answer.leaked_secret
     return _within_limit([*head, *blocks, footer])
 
@@ -67,10 +63,10 @@ def _known(answer: Answer, markup: Markup) -> Iterator[str]:
         place = code_span(
             shortened(frame.path.rpartition("/")[2], 80) + (f":{frame.line}" if frame.line else "")
         )
-        code = f": {code_span(shortened(frame.code, 160))}" if frame.code else "."
-        yield f"Your code reaches it at {place}{code}"
+        code = f" in {code_span(shortened(frame.code, 160))}" if frame.code else ""
+        yield f"Your code fails at {place}{code}."
     if cause := failure.favourite:
-        cue = f" (your report has {code_span(cause.cue)})" if cause.cue else ""
+        cue = f" (the clue: {code_span(cause.cue)})" if cause.cue else ""
         yield f"**{'Likely cause' if len(failure.causes) > 1 else 'Cause'}: {markup.line(cause.title)}**{cue}"
         yield from _fix(cause, markup)
         if cause.repro:
@@ -94,13 +90,13 @@ def _unsure(answer: Answer, markup: Markup) -> Iterator[str]:
         yield fenced(shortened(": ".join(filter(None, (error.type, error.message))), 500))
     else:
         yield "**I read this thread and found no error message.**"
-    if answer.missing:
-        yield " ".join(map(markup.line, answer.missing)) + " I will then update this comment."
     if answer.failures:
         yield "It may be this:" if len(answer.failures) == 1 else "It may be one of these:"
     for failure in answer.failures:
         yield f"**{markup.line(failure.title)}**"
         yield _folded("Causes and fixes", *_meaning(failure, markup), *_causes(failure.causes, markup))
+    if answer.missing:
+        yield " ".join(map(markup.line, answer.missing)) + " I will then update this comment."
 
 
 def _meaning(failure: FailureAnswer, markup: Markup) -> Iterator[str]:
@@ -132,11 +128,17 @@ def _repro(cause: CauseAnswer) -> list[str]:
     return ["Minimal repro:", fenced(cause.repro, "python")] if cause.repro else []
 
 
-def _thread(thread: ThreadAnswer, markup: Markup) -> str:
+def _is_about(thread: ThreadAnswer, answer: Answer) -> bool:
+    return thread.same_error or thread.failure == answer.failures[0].id
+
+
+def _thread(thread: ThreadAnswer, answer: Answer, markup: Markup) -> str:
+    """Beside a known fix, a thread that is only alike gets a link and no quotation."""
     title = markup.link(markup.title(shortened(thread.title, 150)) or "Untitled", thread.url)
     name = code_span(f"{thread.repo * (thread.repo != markup.repo.lower())}#{thread.number}")
     state = "already reported, still open" if thread.state == "open" else "closed"
-    fixes = [thread.fix, *thread.other_fixes[:1]] if thread.fix else []
+    quoted = answer.verdict != "known" or _is_about(thread, answer)
+    fixes = [thread.fix, *thread.other_fixes[:1]] if thread.fix and quoted else []
     return "\n\n".join([f"{title} ({name}, {state})", *(_quoted_fix(fix, markup) for fix in fixes)])
 
 

@@ -21,6 +21,7 @@ _LIVE = re.compile(r"@|#\d|://|www\.|gh-\d|/(?:issues|pull|discussions)/\d", re.
 _REFERENCE = re.compile(
     r"https?://(?:www\.)?([^/:]+)[^/]*/+([^/]+/[^/]+)/+(?:issues|pull|discussions)/", re.I
 )
+_CODE = re.compile(r"^[ \t]+\S|\w\(|=", re.MULTILINE)
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
 
 
@@ -37,20 +38,22 @@ class Markup:
 
     def prose(self, markdown: str) -> str:
         """From a failure file: its links work, and its lines are joined, which GitHub would break."""
-        return self._blocks(SyntaxTreeNode(_MARKDOWN.parse(markdown)), quoted=False)
+        return self._blocks(SyntaxTreeNode(_MARKDOWN.parse(markdown)))
 
     def line(self, markdown: str) -> str:
         """As `prose`, for a title or a sentence."""
-        return self._blocks(SyntaxTreeNode(_MARKDOWN.parseInline(markdown)), quoted=False)
+        return self._blocks(SyntaxTreeNode(_MARKDOWN.parseInline(markdown)))
 
-    def quotation(self, markdown: str) -> str:
-        """From a thread: its code stays code, and its links are only shown."""
-        return indented(self._blocks(SyntaxTreeNode(_MARKDOWN.parse(markdown)), quoted=True), "> ", "> ")
+    def quotation(self, text: str) -> str:
+        """From a thread, without its fences. Lines of code keep their indentation."""
+        lines = text.strip().splitlines()
+        has_code = len(lines) > 1 and _CODE.search(re.sub("`[^`\n]+`", "x", text))
+        return indented(fenced(text) if has_code else "\n".join(map(self.title, lines)), "> ", "> ")
 
     def title(self, text: str) -> str:
         """An issue's title, in which GitHub knows only code spans."""
-        tokens = _ONLY_CODE_SPANS.parseInline(" ".join(text.split()))
-        return self._blocks(SyntaxTreeNode(tokens), quoted=True)
+        tree = SyntaxTreeNode(_ONLY_CODE_SPANS.parseInline(" ".join(text.split())))
+        return self._written(self._pieces(tree.children[0]), linked=False)
 
     def link(self, label: str, url: str) -> str:
         """`label` is safe already. Linking to another repository's issue must not leave a trace on it."""
@@ -65,73 +68,70 @@ class Markup:
                 return f"{label} ({code_span(url)})"
         return f"[{label}]({url})"
 
-    def _blocks(self, parent: SyntaxTreeNode, quoted: bool) -> str:
-        return "\n\n".join(filter(None, (self._block(node, quoted) for node in parent.children)))
+    def _blocks(self, parent: SyntaxTreeNode) -> str:
+        return "\n\n".join(filter(None, map(self._block, parent.children)))
 
-    def _block(self, node: SyntaxTreeNode, quoted: bool) -> str:
+    def _block(self, node: SyntaxTreeNode) -> str:
         match node.type:
             case "inline":
-                return self._written(self._pieces(node, quoted), quoted).strip()
+                return self._written(self._pieces(node), linked=True)
             case "fence" | "code_block":
                 return fenced(node.content, node.info.strip() if node.info.strip() in _LANGUAGES else "")
             case "blockquote":
-                return indented(self._blocks(node, quoted), "> ", "> ")
+                return indented(self._blocks(node), "> ", "> ")
             case "bullet_list" | "ordered_list":
                 bullet = "- " if node.type == "bullet_list" else "1. "
-                return "\n".join(indented(self._blocks(item, quoted), bullet) for item in node.children)
-        return self._blocks(node, quoted)
+                return "\n".join(indented(self._blocks(item), bullet) for item in node.children)
+        return self._blocks(node)
 
-    def _pieces(self, parent: SyntaxTreeNode, quoted: bool) -> list[str]:
+    def _pieces(self, parent: SyntaxTreeNode) -> list[str]:
         pieces: list[str] = []
         for node in parent.children:
-            inner = self._pieces(node, quoted or node.type in ("link", "image"))
+            inner = self._pieces(node)
             match node.type:
                 case "code_inline":
                     pieces.append(code_span(node.content))
                 case "softbreak" | "hardbreak":
-                    pieces.append("\n" if quoted else _Text(" "))
+                    pieces.append(_Text(" "))
                 case "strong" | "em":
                     pieces += [stars := "**" if node.type == "strong" else "*", *inner, stars]
-                case "link" if not quoted:
-                    pieces.append(self.link(self._written(inner, True), str(node.attrs["href"])))
-                case "link" if node.markup != "autolink":
-                    pieces += [*inner, _Text(" ("), code_span(str(node.attrs["href"])), _Text(")")]
                 case "link":
-                    pieces += inner
+                    pieces.append(self.link(self._written(inner, linked=False), str(node.attrs["href"])))
                 case "image":
                     pieces.append(_Text("(image)"))
                 case _:
                     pieces.append(_Text(visible(node.content)))
         return pieces
 
-    def _written(self, pieces: list[str], quoted: bool) -> str:
+    def _written(self, pieces: list[str], linked: bool) -> str:
+        """`linked` makes links of bare addresses."""
         parts, text = [], ""
         for piece in [*pieces, ""]:
             if isinstance(piece, _Text):
                 text += piece
                 continue
             for word in re.findall(r"\s+|\S+", text):
-                parts += self._word(word, quoted)
+                parts += self._word(word, linked)
             parts.append(piece)
             text = ""
         written = ""
         for part in filter(None, parts):
-            if part == " " and written[-1:] in " \n":  # indented text would be a block of code
+            if part == " " and written[-1:] in ("", " "):  # indented text would be a block of code
                 continue
-            if written[-1:] in "\n*":  # nor may it open a list or underline a heading
+            if not written:  # nor may it open a list or underline a heading
                 part = re.sub(r"^(\d+)([.)])|^([-+=:])", lambda m: f"{m[1] or ''}\\{m[2] or m[3]}", part)
             # Two code spans that touch would close at the wrong place, and "!" makes a link an image.
             written += " " * (written[-1:] + part[0] in ("``", "![")) + part
-        return written
+        return written.strip()
 
-    def _word(self, word: str, quoted: bool) -> list[str]:
+    def _word(self, word: str, linked: bool) -> list[str]:
         if word.isspace():
             return [" "]
         if not _LIVE.search(word):
             return [_escaped(word)]
         core = word.lstrip("(\"'").rstrip(".,;:!?)\"'")
         before, _, after = word.partition(core)
-        live = not quoted and re.match("https?://", core)
+        live = linked and re.match("https?://", core)
         return [
             _escaped(before),
             self.link(code_span(core), core) if live else code_span(core),

@@ -237,10 +237,11 @@ def test_after_kill_9_the_next_sync_ends_as_an_undisturbed_one(
     hub, repo, kb, start_kb, store, tmp_path, monkeypatch
 ):
     fill(repo, 150)
+    started = []
     for listing in ("/issues$", "/comments$"):
-        hub.on(listing, lambda: process.kill(), skip=1)
-        process = start_kb("sync", repo.name)
-        assert process.wait() == -9
+        hub.on(listing, lambda: started[-1].kill(), skip=1)
+        started.append(start_kb("sync", repo.name))
+        assert started[-1].wait() == -9
     assert len(store.comment_ids(repo.name)) == 100
     kb("sync", repo.name)
     monkeypatch.setenv("KB_HOME", str(tmp_path / "undisturbed"))

@@ -1,0 +1,104 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.bot.github.reports import FLOAT_IDS
+from tests.standins.github import Refusal
+from tests.standins.github_app import event_about
+
+ROOT = Path(__file__).resolve().parents[4]
+ACTION = (ROOT / "action.yml").read_text()
+ASKING = f"{FLOAT_IDS}\n/kb"
+BASH, ACTIONLINT, PATH = shutil.which("bash"), shutil.which("actionlint"), os.environ["PATH"]
+
+
+def test_the_actions_own_script_answers_and_runs_none_of_the_events_text(action, tmp_path):
+    issue = action.repo.open("$(echo >ran) `echo >ran`", f"{FLOAT_IDS}\n@helpdesk\n\n'; echo >ran #")
+    action.prepare(*event_about(action.hub, issue))
+    (tmp_path / "knownfail").mkdir()
+    (tmp_path / "knownfail" / "venv").symlink_to(sys.prefix)
+    step = yaml.safe_load(ACTION)["runs"]["steps"][-1]
+    context = {
+        "github.token": os.environ["GITHUB_TOKEN"],
+        "runner.temp": str(tmp_path),
+        "inputs.name": "@helpdesk",
+        "inputs.dry-run": "false",
+    }
+    given = {k: re.sub(r"\$\{\{ (\S+) \}\}", lambda m: context[m[1]], v) for k, v in step["env"].items()}
+    environment = {**os.environ, **given, "RUNNER_TEMP": str(tmp_path)}
+    subprocess.run([BASH, "-eo", "pipefail", "-c", step["run"]], env=environment, cwd=tmp_path, check=True)
+    assert len(action.said(issue)) == 1
+    assert (tmp_path / "knownfail" / "home" / "threads.sqlite").exists()
+    assert not (tmp_path / "ran").exists()
+
+
+def test_no_expression_reaches_a_shell_line():
+    assert "github.event" not in ACTION
+    assert all("${{" not in step.get("run", "") for step in yaml.safe_load(ACTION)["runs"]["steps"])
+
+
+@pytest.mark.skipif(not ACTIONLINT, reason="actionlint is not installed")
+def test_the_documented_workflow_passes_actionlint(tmp_path):
+    workflow = re.search(r"```yaml\n(name:.*?)```", (ROOT / "docs" / "github-bot.md").read_text(), re.DOTALL)[
+        1
+    ]
+    assert "OWNER/knownfail@main" in workflow
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".github" / "workflows").mkdir(parents=True)
+    (tmp_path / ".github" / "workflows" / "kb.yml").write_text(workflow.replace("OWNER/knownfail@main", "./"))
+    (tmp_path / "action.yml").write_text(ACTION)
+    # actionlint does not look inside an action's steps, so they are also shown to it as a workflow's.
+    action = yaml.safe_load(ACTION)
+    inputs = {name: {"type": "string"} for name in action["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": action["runs"]["steps"]}
+    steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}}
+    (tmp_path / ".github" / "workflows" / "steps.yml").write_text(yaml.safe_dump(steps))
+    subprocess.run([ACTIONLINT], cwd=tmp_path, env={"PATH": PATH}, check=True)
+
+
+def test_a_lost_cache_brings_no_second_comment(action, kb_home):
+    issue = action.repo.open(body=ASKING)
+    action.tell(issue)
+    shutil.rmtree(kb_home)
+    assert "up to date" in action.tell(issue)
+    assert len(action.hub.called("POST .*/comments$")) == 1
+
+
+def test_a_mention_whose_run_was_cancelled_is_answered_by_the_next_run(action):
+    first, second = (action.repo.open(body=FLOAT_IDS) for _ in range(2))
+    first.comment("/kb")
+    second.comment("/kb")
+    action.tell(first.comment("Same here"))
+    assert [len(action.said(issue)) for issue in (first, second)] == [1, 0]
+    action.send("schedule", {"repository": {"full_name": action.repo.name}})
+    assert [len(action.said(issue)) for issue in (first, second)] == [1, 1]
+
+
+def test_a_dry_run_prints_where_the_runner_takes_no_commands_and_uses_nothing_up(action):
+    issue = action.repo.open(body=ASKING)
+    printed = action.send(*event_about(action.hub, issue), "--dry-run")
+    assert re.search(r"::stop-commands::(\w+)\n.*<!-- knownfail.*\n::\1::\n", printed, re.DOTALL)
+    assert action.hub.called("POST") == []
+    action.tell(issue)
+    assert len(action.said(issue)) == 1
+
+
+def test_a_failed_sync_does_not_cost_the_answer_and_a_missing_permission_fails_the_run(action):
+    action.hub.on("GET .*/issues$", Refusal(500, "Oops"))
+    assert "could not sync" in action.tell(issue := action.repo.open(body=ASKING))
+    assert len(action.said(issue)) == 1
+    action.hub.on("POST", Refusal(403, "Resource not accessible by integration"), times=2)
+    assert "Resource not accessible" in action.send(
+        *event_about(action.hub, action.repo.open(body=ASKING)), exits=1
+    )
+
+
+def test_outside_a_workflow_it_says_what_is_missing(kb, monkeypatch):
+    monkeypatch.delenv("GITHUB_REPOSITORY", raising=False)
+    assert "GITHUB_REPOSITORY is not set" in kb("serve", "github", "--action", exits=2).stderr
