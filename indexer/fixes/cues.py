@@ -22,7 +22,7 @@ _IT = r"(?:it|this|that|(?:the|this|my|that|your) (?:\w+ )?(?:issue|problem|erro
 
 # "Fixed in #12", "the patch was merged"
 _SHIPPED = _any(
-    r"(?:fixed|resolved|solved|addressed|closed|patched|corrected|implemented|merged|landed) "
+    r"(?:fixed|resolved|solved|addressed|closed|patched|corrected|implemented|merged|landed|backported) "
     r"(?:\w+ ){0,2}(?:in|by|via|with|on|through|since|as of) (?:the |a |this |our )?"
     r"(?:\S*[#/]\S|\[|`?v?\d+\.\d|`?[0-9a-f]{7,40}\b|\S+ v?\d+\.\d"
     r"|`?(?:master|main|nightl|latest|next|new|recent|pr\b|pull|commit|version|release|dev))",
@@ -33,7 +33,8 @@ _SHIPPED = _any(
     r"^(?:@\S+ )*(?:(?:fixed|resolved)\b|fix (?:is )?in \S*[#/]\d)",
     r"(?:works?|available) in the next (?:version|release)",
     r"(?:\d{2,7}|pr) (?:should |will |has |seems to (?:have )?)?(?:fix|resolve|solve|address)",
-    r"(?:sent|submitted|here is|here's) (?:a|the) (?:\w+ )?(?:fix|patch)\b.{0,20}(?:#\d|/pull/)",
+    r"(?:(?:sent|submitted|here is|here's) (?:a|the) (?:\w+ )?(?:fix|patch)|pr .{0,30}to (?:fix|resolve))"
+    r"\b.{0,70}(?:#\d|/pull/)",
 )
 # "I solved it by ...", "the workaround is ..."
 _TOLD = _any(
@@ -44,7 +45,8 @@ _TOLD = _any(
     r"(?:as a|for a) (?:\w+ )?(?:work[- ]?around|fix)",
     r"^\W*(?:solution|work[- ]?around|fix|solved)\W*(?::|$)",
     rf"to (?:fix|solve|resolve|avoid|work around) {_IT}, ",
-    rf"{_DID_CHANGE}.{{1,80}} (?:should|will) (?:fix|solve|resolve) {_IT}",
+    rf"(?:{_DID_CHANGE}|/pull/|see #).{{1,80}} (?:should|will) (?:fix|solve|resolve) {_IT}",
+    rf"if you (?:\w+ )?{_DO_CHANGE}.{{1,200}} (?:will|should) work",
     r"turn(?:s|ed) out",
 )
 _SOLVED_IT = _any(rf"i(?:'ve| have)?(?: \w+)? (?:solved|fixed|resolved|figured out|figured) {_IT}")
@@ -57,12 +59,14 @@ _SUCCESS = _any(
     r"(?:it|everything)(?:'?s| is| seems)(?: now| indeed)? (?:working|ok|fine)\b",
     rf"(?:solve|fixe|resolve)[sd] (?:{_IT}|mine)\b",
     r"(?:problem|issue|error|bug) (?:is |was |has been )?(?:now )?(?:solved|resolved|fixed|gone)",
+    r"(?<!not )(?:successfully|succeeded)\W*$|(?:does|did) work\b|that (?:would )?explains?\b",
     r"did the (?:trick|job)|(?:goes|went) away|disappear(?:s|ed)\b|saved my",
     r"(?:confirm|thanks?(?: you| a lot)? for) (?:the|this|your) (?:\w+ )?(?:fix|solution|workaround)",
     r"\w*(?:解决了|已解决|可以了)",
 )
 _ACTION = _any(
     _DID_CHANGE,
+    rf"i (?:just |then )?{_DO_CHANGE}",
     r"(?:with|after|on) (?:\S+ )?v?\d+\.\d",
     rf"(?:if|when|once|after) (?:i|you) (?:\w+ )?{_DO_CHANGE}",
 )
@@ -80,6 +84,9 @@ _REASON = _any(
     r"the (?:\w+ )?(?:problem|issue|reason|cause|error|bug|culprit) (?:here )?(?:is|was|comes from|lies)\b",
     r"you(?:'re| are)? (?:missing|forgot|using|passing|don'?t have|need\b)|i forgot|my (?:mistake|bad|fault)",
     r"(?:is not|isn'?t|not yet|no longer|doesn'?t|does not|don'?t|only) support",
+    r"(?:i|we)(?:'ve| have)?(?: \w+)? (?:found|find out|figured out|realized|realised) "
+    r"(?:out |the (?:reason|cause|problem|error|bug|issue)|my )|typo\b|is (?:needed|required)",
+    r"(?:it|this) (?:looks|seems|sounds) like you|you (?:probably|likely) |(?:error|message|warning) means",
     r"was (?:removed|renamed|added|deprecated)|(?:needs|has) to be\b",
 )
 _FAILED = _any(
@@ -141,7 +148,7 @@ def read_cues(speech: Speech) -> Cues:
     denies = confirms = False
     for lower, sentence in sentences:
         failed = bool(_FAILED.search(lower))
-        denies |= failed
+        denies |= failed and not ("if " in lower or lower.endswith("?"))
         for kind, weight in _weigh(lower, failed, acted):
             confirms |= kind == "success"
             if weight > best.get(kind, (-1.0, ""))[0]:
@@ -156,16 +163,19 @@ def read_cues(speech: Speech) -> Cues:
     if weights[0][0] < 2.5:
         strength -= 1.0 * me_too + 0.5 * denies + 0.7 * ("Traceback" in speech.text)
         strength -= 0.5 * (whole.endswith("?") and len(sentences) > 1)
-    only_asks = all(_QUESTION.search(lower) or _ASKS_FOR_DETAILS.search(lower) for lower, _ in sentences)
+    says_nothing_yet = all(
+        _QUESTION.search(lower) or _ASKS_FOR_DETAILS.search(lower) or _PROMISE.search(lower)
+        for lower, _ in sentences
+    )
     thanks = bool(_THANKS.search(whole)) and not _THANKS_FOR_LESS.search(whole) and "?" not in whole
-    chatter = me_too or only_asks or thanks or confirms or denies or len(whole) < 15
+    chatter = me_too or says_nothing_yet or thanks or confirms or denies or len(whole) < 15
     return Cues(
         strength=max(strength, 0.0),
         key_sentence=weights[0][1],
         shipped="shipped" in best,
         substantial=strength > 0 or shows_code or not chatter,
         confirms=confirms,
-        thanks=thanks and not me_too and not denies,
+        thanks=thanks and not (me_too or denies or _ASKS_FOR_DETAILS.search(whole)),
         denies=denies and not confirms,
     )
 
@@ -188,5 +198,5 @@ def _weigh(sentence: str, failed: bool, acted: bool) -> list[tuple[str, float]]:
     if _ADVICE.search(sentence) and not (_ASKS_FOR_DETAILS.search(sentence) or _PROMISE.search(sentence)):
         found.append(("advice", 1.2 if question else 1.7))
     if not question and _REASON.search(sentence):
-        found.append(("reason", 1.0))
+        found.append(("reason", 1.4))
     return found

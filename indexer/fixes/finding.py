@@ -77,7 +77,7 @@ def _weigh_replies(thread: Thread, speeches: list[Speech], cues: list[Cues]) -> 
     for position, cue in enumerate(cues):
         # Someone who tells their own fix is not confirming another's, unless they thank them for it.
         confirms = cue.confirms and (cue.thanks or cue.strength < _ENOUGH)
-        weight = 2.0 if confirms else 0.8 if cue.thanks else -1.0 if cue.denies else 0.0
+        weight = 2.0 if confirms else 1.4 if cue.thanks else -1.0 if cue.denies else 0.0
         if weight and (target := _replied_to(position, comments, speeches, cues)) is not None:
             from_reporter = thread.author and comments[position].author == thread.author
             weights[target] += weight * (1.3 if from_reporter else 1.0)

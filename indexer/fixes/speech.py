@@ -6,7 +6,9 @@ from dataclasses import dataclass
 EXCERPT_LENGTH = 420
 _LONGEST_READ = 20_000
 
-_NOT_SPOKEN = re.compile(r"<!--.{0,2000}?-->|!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,1000}>", re.S)
+_NOT_SPOKEN = re.compile(
+    r"<!--[^<]{0,2000}?-->|!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img\b[^>]{0,1000}>", re.S
+)
 _MAIL_QUOTE = re.compile(r"^(?:On [^\n]{5,200}\n?[^\n]{0,100}wrote:|-{2,} ?(?:Original|Forwarded) )", re.M)
 _FENCE = re.compile(r"(```+|~~~+)(?:[\w+-]{0,20}[ \t]*\n)?")
 _OUTPUT_LINE = re.compile(
