@@ -93,8 +93,9 @@ class Engine:
             failures[0] = with_releases(failures[0], explanation)
         threads: tuple[ThreadAnswer, ...] = ()
         if verdict == "known" or not scope.only_known:
+            likeliest = failures[0].id if failures else None
             with _doing_without("The stored threads", notes):
-                threads = self._threads.related(report, failures[0].id if verdict == "known" else None, scope)
+                threads = self._threads.related(report, likeliest, scope, sure=verdict == "known")
         return Answer(
             verdict=verdict,
             error=_root_error(report, matches[0].failure if verdict == "known" else None),

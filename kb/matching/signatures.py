@@ -1,6 +1,7 @@
 """Which failures' wordings a report holds, and whether that settles the question."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -15,6 +16,9 @@ DISTINCT_IN_MESSAGE = 12
 DISTINCT_IN_PROSE = 20
 LONGEST_MESSAGE = 8_000
 MOST_ERRORS = 12
+
+_ROUTINE = re.compile(r"\b(?:INFO|DEBUG)\b")
+_LONG_WORD = re.compile(r"[a-z]{5,}")
 
 
 @dataclass(frozen=True)
@@ -70,17 +74,30 @@ class SignatureIndex:
 
 
 def _places(clues: Clues) -> Iterator[_Place]:
+    """Words beside a clear error settle nothing, and neither do the warnings that every log is full of."""
     report = clues.report
     no_root = not report.has_clear_error
+    root = [report.error] if report.error and report.error not in report.warnings else []
     for errors, weight, settles in (
-        ([report.error] if report.error else [], 1.0, True),
-        ([error for error in clues.errors if error != report.error], 0.9, True),
+        (root, 1.0, True),
+        ([error for error in clues.errors if root and error != report.error], 0.9, True),
         (report.others, 0.5, no_root),
-        (report.warnings, 0.4, no_root),
+        (report.warnings, 0.4, not root and _asks_about_a_warning(report)),
     ):
         for error in errors[:MOST_ERRORS]:
-            yield _Place(Pasted(error.message[:LONGEST_MESSAGE]), error.type, weight, settles)
-    yield _Place(Pasted(clues.text.text), None, 0.3, no_root, prose=True)
+            routine = error.guessed and _ROUTINE.search(error.message)
+            yield _Place(Pasted(error.message[:LONGEST_MESSAGE]), error.type, weight, settles and not routine)
+    yield _Place(Pasted(report.title), None, 0.35, no_root, prose=True)
+    yield _Place(Pasted(report.words[:LONGEST_MESSAGE]), None, 0.3, no_root, prose=True)
+    in_a_log = report.warnings or _ROUTINE.search(clues.text.text)
+    yield _Place(Pasted(clues.text.text), None, 0.25, no_root and not in_a_log, prose=True)
+
+
+def _asks_about_a_warning(report: Report) -> bool:
+    """Whether the warning is the subject: it was pasted alone, or the person's words speak of it."""
+    said = set(_LONG_WORD.findall(report.words.lower()))
+    warned = {word for warning in report.warnings for word in _LONG_WORD.findall(warning.message.lower())}
+    return len(said) < 5 or "warn" in report.words.lower() or len(said & warned) >= min(4, len(said) / 3)
 
 
 def _values(message: Message, place: _Place) -> dict[str, str] | None:

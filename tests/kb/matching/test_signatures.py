@@ -65,3 +65,16 @@ def test_a_short_wording_must_begin_the_message():
 )
 def test_words_beside_another_error_settle_nothing(text):
     assert ("a", True) not in matched(text, a=Message(WORDS))
+
+
+def test_a_warning_settles_only_a_question_about_it():
+    warning = f"lib.py:3: UserWarning: {WORDS}\n"
+    assert matched(warning, a=Message(WORDS)) == [("a", True)]
+    aside = "Generation hangs forever after loading the second adapter on eight cards.\n\n"
+    assert matched(aside + warning, a=Message(WORDS)) == [("a", False)]
+    assert matched(f"{aside}Is this warning the reason?\n\n{warning}", a=Message(WORDS)) == [("a", True)]
+
+
+def test_a_routine_log_line_settles_nothing():
+    log = f"The job hangs.\n\n```\nhost:12:12 [0] NCCL INFO Plugin: cannot load, {WORDS}\n```"
+    assert matched(log, a=Message(WORDS)) == [("a", False)]
