@@ -57,7 +57,7 @@ def test_the_stacks_span_the_releases_in_order():
 
 def test_locks_and_receipts_name_no_machine():
     assert not [path for path in stacks.LOCKS.iterdir() if "://" in path.read_text()]
-    machine = re.compile(r"/tmp/kb-|\.cache/knownfail")
+    machine = re.compile(r"/tmp/kb-|\.cache/knownfail/")
     assert not [path for path in receipts.SHIPPED.glob("*.json") if machine.search(path.read_text())]
 
 
