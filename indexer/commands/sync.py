@@ -41,8 +41,10 @@ def command(repos: tuple[str, ...], full: bool, watch: bool, every: int) -> None
 
     names = list(dict.fromkeys(map(repo_name, repos)))
     for round_number in itertools.count():
-        failures = _sync(names or _synced_before(), full and round_number == 0)
-        update_index(_say)
+        due = names or _synced_before()
+        failures = _sync(due, full and round_number == 0)
+        if sum(isinstance(error, InputError) for error in failures) < len(due):  # no model for a typo's sake
+            update_index(_say)
         # Under --watch, what GitHub refuses now it may allow later. A mistyped name will not mend itself.
         mistaken = round_number == 0 and names and any(isinstance(error, InputError) for error in failures)
         if failures and (mistaken or not watch):

@@ -70,6 +70,12 @@ class Connection:
             seconds_between_writes=None,
         ).requester
 
+    @property
+    def requests_left(self) -> int | None:
+        """Of this hour's, by the last reply that said."""
+        left = self._requester.rate_limiting[0]
+        return left if left >= 0 else None
+
     def close(self) -> None:
         self._requester.close()
 

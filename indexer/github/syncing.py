@@ -10,7 +10,7 @@ from typing import Any
 from indexer.github.connection import Connection
 from indexer.github.listing import Position, walk
 from indexer.github.objects import Json, address_of, is_by_bot, is_pull_request, to_comment, to_thread
-from indexer.github.origin import look_up
+from indexer.github.repository import look_up
 from indexer.wording import counted
 from kb.errors import KbError
 from kb.threads.store import Store

@@ -58,6 +58,7 @@ class GitHub:
         self.public_key = None  # the App's
         self.token_life = 3600
         self.cursors = True
+        self.headers = {}  # sent with every reply
         self.issue_depth, self.comment_depth = 10_000, 30_000
         self.lock = threading.RLock()
         self.server = _Server(("127.0.0.1", 0), _Handler)
@@ -185,7 +186,7 @@ class _Handler(BaseHTTPRequestHandler):
             "Content-Length": len(content),
             "ETag": etag,
         }
-        for name, value in {**standard, **reply.headers}.items():
+        for name, value in {**standard, **self.server.hub.headers, **reply.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(content)

@@ -22,7 +22,7 @@ from kb.errors import InputError, KbError
 
 LOGIN = "github-actions[bot]"
 # The workflows of a repository share 1,000 requests an hour, so a large one is read over several runs.
-SYNC_BUDGET = 100
+SYNC_BUDGET, KEPT_FOR_ANSWERS = 100, 400
 _PAUSES = (3, 10, 30)
 _LONGEST_WAIT = 120
 _log = logging.getLogger(__name__)
@@ -61,8 +61,13 @@ def _events() -> list[Event]:
 
 def _sync(responder: Responder, connection: Connection, repo: str) -> None:
     """An answer from an index that is behind is better than none."""
+
+    def leave_enough(_: object) -> None:
+        if (left := connection.requests_left) is not None and left < KEPT_FOR_ANSWERS:
+            raise KbError(f"the {left} requests left this hour are kept for answers")
+
     try:
-        synced = sync_repository(connection, responder.store, repo, budget=SYNC_BUDGET)
+        synced = sync_repository(connection, responder.store, repo, budget=SYNC_BUDGET, progress=leave_enough)
         _log.info("%s%s", synced, "" if synced.finished else " The next run goes on from here.")
     except KbError as error:
         _log.warning("could not sync: %s", error)

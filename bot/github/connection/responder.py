@@ -18,7 +18,7 @@ from bot.votes import tallies
 from indexer.github.connection import Connection
 from indexer.github.host import web_host
 from indexer.github.objects import is_pull_request, to_thread
-from indexer.github.origin import look_up
+from indexer.github.repository import look_up
 from kb.answer import Answer, FailureAnswer
 from kb.asking import ERROR
 from kb.engine import Engine, shared_engine

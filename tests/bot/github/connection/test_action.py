@@ -99,6 +99,13 @@ def test_a_failed_sync_does_not_cost_the_answer_and_a_missing_permission_fails_t
     )
 
 
+def test_a_sync_leaves_requests_for_answers(action):
+    action.hub.headers = {"X-RateLimit-Limit": 1000, "X-RateLimit-Remaining": 50}
+    assert "kept for answers" in action.tell(issue := action.repo.open(body=ASKING))
+    assert action.hub.called("GET .*/issues/comments$") == []
+    assert len(action.said(issue)) == 1
+
+
 def test_outside_a_workflow_it_says_what_is_missing(kb, monkeypatch):
     monkeypatch.delenv("GITHUB_REPOSITORY", raising=False)
     assert "GITHUB_REPOSITORY is not set" in kb("serve", "github", "--action", exits=2).stderr

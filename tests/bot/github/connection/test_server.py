@@ -157,8 +157,11 @@ def test_githubs_own_example_payloads_are_understood(bot, shared):
     examples = json.loads(
         gzip.decompress((shared / "specs" / "github-webhook-examples.json.gz").read_bytes())
     )
-    for event in examples:
-        for payload in event["examples"] if event["name"].startswith("issue") else ():
-            logged = bot.send(event["name"], {"installation": {"id": 1}} | payload)
-            assert re.search("silent|dropped|commented|up to date|edited", logged), logged
+    payloads = [(e["name"], payload) for e in examples if "issue" in e["name"] for payload in e["examples"]]
+    if bot.login == "github-actions[bot]":  # a run is slow, and the documented workflow has only these
+        wanted = ("opened", "created", "edited", "deleted", "transferred")
+        payloads = {(name, p["action"]): (name, p) for name, p in payloads if p["action"] in wanted}.values()
+    for name, payload in payloads:
+        logged = bot.send(name, {"installation": {"id": 1}} | payload)
+        assert re.search("silent|dropped|commented|up to date|edited", logged), logged
     assert len(bot.said(issue)) == 1

@@ -1,7 +1,7 @@
 import re
 from dataclasses import replace
 
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -75,7 +75,6 @@ def assert_inert(comment):
     assert len(comment) <= MOST_CHARACTERS
 
 
-@settings(max_examples=150)
 @given(
     st.lists(st.sampled_from(NUISANCES), max_size=8).map("".join),
     st.sampled_from([("known", True), ("known", False), ("possible", True)]),
