@@ -1,6 +1,7 @@
 """The one place where an `Answer` is made."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,10 +30,14 @@ if TYPE_CHECKING:
 
 MOST_FAILURES = 3
 MOST_PROJECTS = 32
-LONGEST_LINE = 500
+LONGEST_LINE = 2000
 NO_MODEL = "There is no embedding model here, so only signatures and BM25 were used. `kb index` downloads it."
 # Scores by sureness. Sure: below every curated wording that is sure. Unsure: above every other candidate.
 FROM_RELEASES = {True: 0.8, False: 0.76}
+
+_INTRODUCTION = re.compile(
+    r"^.*?(?:error|exception|message|says|get|got|报错|错误|提示)\w* ?[:：]", re.IGNORECASE
+)
 
 log = logging.getLogger(__name__)
 
@@ -147,13 +152,17 @@ class Engine:
 
 
 def _root_error(report: Report, known: Failure | None) -> RootError | None:
-    """Where the reader saw no error, a known failure's wording shows which line it is."""
-    if report.error:
-        return RootError(report.error.type, report.error.message)
-    for line in report.text.splitlines() if known else ():
-        if known and wording_of(known, None, line):
-            return RootError(None, line.strip()[:LONGEST_LINE])
-    return None
+    """Where the reader saw no clear error, a known failure's wording shows which words are the error."""
+    error = report.error
+    if known and not report.has_clear_error:
+        for seen in filter(None, (error, *report.others, *report.warnings)):
+            if wording_of(known, seen.type, seen.message):
+                return RootError(seen.type, seen.message)
+        for line in report.text.splitlines():
+            for part in (_INTRODUCTION.sub("", line[:LONGEST_LINE]), line[:LONGEST_LINE]):
+                if wording_of(known, None, part):
+                    return RootError(None, part.strip())
+    return RootError(error.type, error.message) if error else None
 
 
 @contextmanager

@@ -16,6 +16,7 @@ DISTINCT_IN_MESSAGE = 12
 DISTINCT_IN_PROSE = 20
 LONGEST_MESSAGE = 8_000
 MOST_ERRORS = 12
+AROUND_A_WARNING = 300  # characters: its path and its source line
 
 _ROUTINE = re.compile(r"\b(?:INFO|DEBUG)\b")
 _LONG_WORD = re.compile(r"[a-z]{5,}")
@@ -94,10 +95,12 @@ def _places(clues: Clues) -> Iterator[_Place]:
 
 
 def _asks_about_a_warning(report: Report) -> bool:
-    """Whether the warning is the subject: it was pasted alone, or the person's words speak of it."""
+    """Whether the warning is the subject: it was picked out of its log, or the person's words speak of it."""
     said = set(_LONG_WORD.findall(report.words.lower()))
-    warned = {word for warning in report.warnings for word in _LONG_WORD.findall(warning.message.lower())}
-    return len(said) < 5 or "warn" in report.words.lower() or len(said & warned) >= min(4, len(said) / 3)
+    warned = " ".join(warning.message for warning in report.warnings)
+    picked_out = len(report.text) - len(report.words) <= len(warned) + AROUND_A_WARNING
+    echoed = said.intersection(_LONG_WORD.findall(warned.lower()))
+    return picked_out or "warn" in report.words.lower() or len(echoed) >= 4
 
 
 def _values(message: Message, place: _Place) -> dict[str, str] | None:
