@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 
 BM25_AT_HALF = 12.0  # the BM25 score that counts as half of certainty
 SHARE_OF_MEANING = 0.6
-LEAST_FOR_DESCRIPTION = 0.40
+LEAST_FOR_DESCRIPTION = 0.45
 LEAST_FOR_ERROR = 0.62  # an error that fits no wording is most often another failure
+RUNNERS_UP = 0.15  # how far behind the best a candidate may be
 CEILING = 0.6  # keeps every likeness below a wording that fits
 
 
@@ -47,11 +48,10 @@ class Likeness:
                 scores[id] = SHARE_OF_MEANING * meaning + (1 - SHARE_OF_MEANING) * scores.get(id, 0.0)
         least = LEAST_FOR_ERROR if report.has_clear_error else LEAST_FOR_DESCRIPTION
         ranked = sorted(scores.items(), key=lambda pair: -pair[1])
-        return [
-            Match(self._failures[id], {}, False, round(CEILING * score, 4))
-            for id, score in ranked
-            if score >= least
-        ]
+        if not ranked or ranked[0][1] < least:
+            return []
+        close = [(id, score) for id, score in ranked if score >= ranked[0][1] - RUNNERS_UP]
+        return [Match(self._failures[id], {}, False, round(CEILING * score, 4)) for id, score in close]
 
     def _embedded(self, encoder: Encoder) -> "SemanticIndex":
         from kb.matching.semantic import SemanticIndex
