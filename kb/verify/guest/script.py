@@ -48,13 +48,14 @@ def describe(error: BaseException | None) -> Iterator[dict[str, Any]]:
         last = error.__traceback__
         while last is not None and last.tb_next is not None:
             last = last.tb_next
-        opcode = last.tb_frame.f_code.co_code[last.tb_lasti] if last else 0
+        # A slice, because the frames that Cython makes up have no bytecode.
+        opcode = last.tb_frame.f_code.co_code[last.tb_lasti : last.tb_lasti + 1] if last else b""
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         yield {
             "type": type(error).__name__,
             "message": str(error)[:8000],
             "frames": [list(frame) for frame in frames[:40] + frames[40:][-160:]],
-            "by_raise": dis.opname[opcode] == "RAISE_VARARGS",
+            "by_raise": opcode == bytes([dis.opmap["RAISE_VARARGS"]]),
         }
         error = error.__cause__ or error.__context__
 
