@@ -89,6 +89,9 @@ class Answer:
     failures: tuple[FailureAnswer, ...] = ()
     threads: tuple[ThreadAnswer, ...] = ()
     own_frame: Frame | None = None  # quoted: the reader's own failing line
+    raised_in: str | None = (
+        None  # quoted: the library that made the failing call, where that was not the reader
+    )
     versions: dict[str, str] = field(default_factory=dict)  # quoted
     missing: tuple[str, ...] = ()  # plain sentences asking for what would make an answer possible
     notes: tuple[str, ...] = ()  # plain sentences on how this answer was limited, such as having no model

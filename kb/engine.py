@@ -107,6 +107,7 @@ class Engine:
             failures=tuple(failures),
             threads=threads,
             own_frame=report.own_frame,
+            raised_in=report.raised_in,
             versions=report.versions,
             missing=() if verdict == "known" else whats_missing(report),
             notes=tuple(notes),

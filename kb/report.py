@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+_BENEATH = ("python", "torch", "numpy", "triton")  # they raise for their callers' mistakes
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -44,6 +46,12 @@ class Report:
         return bool(
             self.error and not (self.error.wrapper or self.error.guessed or self.error in self.warnings)
         )
+
+    @property
+    def raised_in(self) -> str | None:
+        """The library whose code called the failing operation. None for the reader's own, or with no frames."""
+        frames = next((error.frames for error in (self.error, *self.chain) if error and error.frames), ())
+        return next((frame.library for frame in reversed(frames) if frame.library not in _BENEATH), None)
 
     @property
     def own_frame(self) -> Frame | None:

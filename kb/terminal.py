@@ -71,6 +71,8 @@ def _what_was_read(answer: Answer) -> list[str]:
         lines += _field("At", _place(answer.own_frame))
         if answer.own_frame.code:
             lines.append(_labelled("", clipped(answer.own_frame.code, _width() - LABEL)))
+    if answer.raised_in:
+        lines += _field("Inside", clipped(answer.raised_in, 40))
     return lines
 
 

@@ -13,8 +13,11 @@ LONGEST_VALUE = 400  # letters that one placeholder may span
 MOST_ATTEMPTS = 50
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([A-Za-z_]\w*)\}")
-_LETTER = re.compile(r"[A-Za-z0-9]")
-_NOT_LETTERS = re.compile(r"[^A-Za-z0-9]+")
+# Cyrillic, kana, Han and Hangul count too. Accented Latin does not: it is what a wrong encoding leaves behind.
+_ALPHABET = "A-Za-z0-9\u0410-\u044f\u3041-\u30ff\u4e00-\u9fff\uac00-\ud7a3"
+_LETTER = re.compile(f"[{_ALPHABET}]")
+_NOT_LETTERS = re.compile(f"[^{_ALPHABET}]+")
+_WITHIN_WORD = re.compile("[A-Za-z0-9]{2}")
 _QUOTES = "'\"`‘’“”"
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _LAST_VALUE = re.compile(r"\s*((?:\([^()]*\)|\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|[^\s,;()\[\]])*)")
@@ -90,8 +93,8 @@ class Template:
         literal = self.literals[index]
         while (at := pasted.letters.find(literal.letters, start, stop + len(literal.letters))) >= 0:
             left, right = pasted.offsets[at], pasted.offsets[at + len(literal.letters) - 1] + 1
-            inside_word = (literal.starts_word and _LETTER.match(pasted.text[left - 1 : left])) or (
-                literal.ends_word and _LETTER.match(pasted.text, right)
+            inside_word = (literal.starts_word and left and _WITHIN_WORD.match(pasted.text, left - 1)) or (
+                literal.ends_word and _WITHIN_WORD.match(pasted.text, right - 1)
             )
             if not inside_word and not self._name_runs_on(index, pasted.text[right : right + 2]):
                 return at

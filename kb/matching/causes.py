@@ -55,7 +55,8 @@ def _look_for(kind: str, pattern: str, values: dict[str, str], clues: Clues) -> 
         case "message":
             return clues.messages.quote(pattern)
         case "frames":
-            return clues.frames.quote(pattern)
+            # With no traceback to look in, its source lines may still have been pasted.
+            return (clues.frames if clues.frames.text else clues.text).quote(pattern)
         case "text":
             return clues.text.quote(pattern)
         case "platform":

@@ -19,6 +19,9 @@ MOST_ERRORS = 12
 AROUND_A_WARNING = 300  # characters: its path and its source line
 
 _ROUTINE = re.compile(r"\b(?:INFO|DEBUG)\b")
+_EXPECTED_BY_A_TEST = re.compile(
+    r"""['"] (?:not found in|does not match|!=) ['"]|Regex pattern|DID NOT RAISE"""
+)
 _LONG_WORD = re.compile(r"[a-z]{5,}")
 
 
@@ -79,15 +82,23 @@ def _places(clues: Clues) -> Iterator[_Place]:
     report = clues.report
     no_root = not report.has_clear_error
     root = [report.error] if report.error and report.error not in report.warnings else []
+    # An exception is often re-raised in more helpful words. What follows a kernel's assertion is only debris.
+    outer = 0.9 if root and root[0].type else 0.55
     for errors, weight, settles in (
         (root, 1.0, True),
-        ([error for error in clues.errors if root and error != report.error], 0.9, True),
+        ([error for error in clues.errors if root and error != report.error], outer, True),
         (report.others, 0.5, no_root),
         (report.warnings, 0.4, not root and _asks_about_a_warning(report)),
     ):
         for error in errors[:MOST_ERRORS]:
             routine = error.guessed and _ROUTINE.search(error.message)
-            yield _Place(Pasted(error.message[:LONGEST_MESSAGE]), error.type, weight, settles and not routine)
+            quoted = error.type in ("AssertionError", "Failed") and _EXPECTED_BY_A_TEST.search(error.message)
+            yield _Place(
+                Pasted(error.message[:LONGEST_MESSAGE]),
+                error.type,
+                weight,
+                settles and not (routine or quoted),
+            )
     yield _Place(Pasted(report.title), None, 0.35, no_root, prose=True)
     yield _Place(Pasted(report.words[:LONGEST_MESSAGE]), None, 0.3, no_root, prose=True)
     in_a_log = report.warnings or _ROUTINE.search(clues.text.text)

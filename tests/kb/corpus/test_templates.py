@@ -30,6 +30,8 @@ def values(template, text):
         ("named '{module}'", "No module named 'torch._six'", {"module": "torch._six"}),
         ("named '{module}'", "No module named cv2 please help", {"module": "cv2"}),
         ("modules {{'q'}} not found", "Target modules {'q'} not found", {}),
+        ("只能将一个元素", "提示只能将一个元素张量", {}),
+        ("No module named", "一直提示No module named的错误", {}),
         ("before Module.__init__() call", "before Module.init() call", {}),
         ("must be the same size", "must be the sa\nme  SIZE", {}),
     ],

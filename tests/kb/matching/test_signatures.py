@@ -79,3 +79,16 @@ def test_a_warning_settles_only_a_question_about_it():
 def test_a_routine_log_line_settles_nothing():
     log = f"The job hangs.\n\n```\nhost:12:12 [0] NCCL INFO Plugin: cannot load, {WORDS}\n```"
     assert matched(log, a=Message(WORDS)) == [("a", False)]
+
+
+def test_a_wording_that_a_test_expected_did_not_happen():
+    assert matched(f"AssertionError: '{WORDS}' not found in 'all well'", a=Message(WORDS)) == [("a", False)]
+
+
+def test_a_kernels_assertion_outranks_the_error_that_follows_it():
+    log = "Loss.cu:250: nll_loss: block: [0,0,0], thread: [1,0,0] Assertion `t >= 0 && t < n` failed.\n"
+    debris = "CUDA error: CUBLAS_STATUS_EXECUTION_FAILED when calling cublasSgemm"
+    found = matched(
+        log + traceback(f"RuntimeError: {debris}"), a=Message("Assertion t >= 0"), b=Message(debris)
+    )
+    assert found == [("a", True), ("b", True)]
