@@ -23,6 +23,9 @@ if TYPE_CHECKING:
 MOST_SHOWN = 3
 _CANDIDATES = 30  # from each kind of search
 _WEAKEST = 0.45
+# Different errors share many words, so a thread with neither the message nor the tag needs more.
+_WEAKEST_BESIDE_AN_ERROR = 0.52
+_WEAKEST_BESIDE_A_KNOWN_FAILURE = 0.65
 _SHARE_OF_MEANING = 0.55
 # Each closes this share of the gap between a score and 1.
 _SAME_MESSAGE = 0.3
@@ -82,6 +85,10 @@ class Ranker:
             name: project_frame(report, name) for name in {visible.repos[split_id(key)[0]] for key in found}
         }
 
+        weakest_unlinked = _WEAKEST_BESIDE_AN_ERROR if report.error else _WEAKEST
+        if failure_id and sure:
+            weakest_unlinked = _WEAKEST_BESIDE_A_KNOWN_FAILURE
+
         scored = []
         for thread, terms, its_fingerprint, frame, failure, solved in database.rows(
             "SELECT thread, terms, fingerprint, frame, failure, fixes NOT NULL FROM derived "
@@ -102,7 +109,8 @@ class Ranker:
                 score += (1 - score) * (_SAME_FAILURE if sure else _LIKELY_FAILURE)
             elif sure and failure_id and failure and not same_message:
                 score *= _ANOTHER_FAILURE
-            if score >= _WEAKEST:
+            linked = same_message or (failure_id is not None and failure == failure_id)
+            if score >= (_WEAKEST if linked else weakest_unlinked):
                 score = min(score, 1.0) * (1.0 if solved else _UNSOLVED)
                 scored.append(_Scored(score, thread, same_error, solved, failure))
         return sorted(scored, key=lambda one: (-one.score, -one.thread))

@@ -99,6 +99,12 @@ def test_a_failure_that_is_only_likely_needs_some_likeness_too():
     assert numbers(ask(description, failure_id=failure, sure=False)) == [1]
 
 
+def test_beside_a_known_failure_a_thread_needs_more_than_some_shared_words():
+    index(thread(1, "Shard manifest is stale"))
+    assert ask("shard manifest stale cluster upgrade", failure_id="stale-manifest") == ()
+    assert numbers(ask("shard manifest stale cluster upgrade")) == [1]
+
+
 def test_one_projects_unsolved_reports_of_a_general_failure_do_not_fill_every_place():
     error = "IndexError: index out of range in self"
     index(thread(9, "Crash", error, repo="acme/audio"), *(thread(n, "Crash", error) for n in (1, 2, 3)))
