@@ -110,19 +110,20 @@ def never_released(case: Case, position: int) -> Explanation:
         fix.insert(0, f"Another module has it: `from {home} import {target.names[-1]}`.")
     elif near := replacements.nearest(history, target, position):
         fix.insert(0, f"The nearest name is `{near}`.")
-    return _explanation(case, "never-released", "It is a typo, or comes from a fork", facts, fix, False)
+    return _explanation(
+        case, "never-released", "It is a typo, or from a fork or an unread release", facts, fix, False
+    )
 
 
 def _replacement(case: Case, span: Span, lacks: int) -> list[str]:
-    release = f"{case.library} {case.version(lacks)}"
-    if case.subject.target.keyword:
-        if new := replacements.renamed_to(case.subject.answers):
-            return [f"It was renamed: pass `{new}`."]
-        new = replacements.likely_successor(case.history, case.subject.target, span.first, lacks)
-        return [f"It was probably replaced by `{new}`, which came later."] if new else []
-    home, names = _new_home(case, span, lacks), case.subject.target.names
-    how = f"write `from {home} import {names[0]}`" if names else f"import from `{home}`"
-    return [f"It moved: in {release}, {how}."] if home else []
+    target = case.subject.target
+    if target.keyword and (new := replacements.renamed_to(case.subject.answers)):
+        return [f"It was renamed: pass `{new}`."]
+    if home := _new_home(case, span, lacks):
+        how = f"write `from {home} import {target.names[0]}`" if target.names else f"import from `{home}`"
+        return [f"It moved: in {case.library} {case.version(lacks)}, {how}."]
+    new = replacements.likely_successor(case.history, target, span, lacks)
+    return [f"It was probably replaced by `{new}`, which came later."] if new else []
 
 
 def _new_home(case: Case, span: Span, lacks: int) -> str | None:

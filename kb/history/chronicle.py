@@ -6,7 +6,7 @@ from itertools import groupby
 from kb.errors import InputError
 from kb.history import entries as e
 from kb.history import replacements
-from kb.history.lookup import UNLISTED, Found, Release, State, Target, target_named, timeline
+from kb.history.lookup import UNLISTED, Found, Release, State, Target, may_be_served, target_named, timeline
 from kb.history.spans import spans
 from kb.history.storage import History, all_histories, history_of
 from kb.history.versions import minor
@@ -75,16 +75,18 @@ def _replacement(history: History, target: Target, answers: list[Found]) -> list
     if answers[latest].state is not State.ABSENT and answers[latest] != UNLISTED:
         return []
     if not having:
+        if may_be_served(history, target):
+            return []
         if home := replacements.defined_elsewhere(history, target, latest):
             return [f"It is in {home}."]
         near = replacements.nearest(history, target, latest)
         return [f"The nearest name is {near}."] if near else []
     if new := replacements.renamed_to(answers) if target.keyword else None:
         return [f"It was renamed {new}."]
-    if new := replacements.likely_successor(history, target, having[-1].first, latest):
-        return [f"{new} came later, and probably replaces it."]
-    home = replacements.moved_to(history, target, having[-1].last, latest)
-    return [f"It moved to {home}."] if home else []
+    if home := replacements.moved_to(history, target, having[-1].last, latest):
+        return [f"It moved to {home}."]
+    new = replacements.likely_successor(history, target, having[-1], latest)
+    return [f"{new} came later, and probably replaces it."] if new else []
 
 
 def _keyword_changes(history: History, target: Target, answers: list[Found]) -> list[str]:

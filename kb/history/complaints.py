@@ -25,6 +25,7 @@ _SHAPES: tuple[tuple[Kind, str, str], ...] = (
     ("attribute", "attribute", r"\bmodule <dotted owner><q>? (?:from \S+ )?has no attribute <word>"),
     ("attribute", "attribute", r"get attribute <word><q> on <module <dotted owner>"),
     ("attribute", "attribute", r"^No <dotted owner> attribute <word>"),
+    ("attribute", "was removed", r"^`?(?P<owner>np)\.<word>`? was removed in the NumPy"),
     ("member", "attribute", r"(?:^|<q>|\s)<dotted owner><q>? (?:object )?has no attribute <word>"),
     ("keyword", "keyword", r"(?:^|[\s:“\"'`])<dotted owner>\(\) got an unexpected keyword argument <word>"),
 )
@@ -47,6 +48,7 @@ def complaint_of(error: Error) -> Complaint | None:
             shape = shape.replace(placeholder, pattern)
         if said := re.search(shape, message, re.ASCII):
             owner = said.groupdict().get("owner") or ""
+            owner = "numpy" if owner == "np" else owner
             if kind == "import" and not owner:  # before Python 3.7, only the source line says
                 owner = imported_from(error)[0]
             # Markdown eats the underscores of `__init__`.

@@ -3,8 +3,8 @@
 import abc
 import builtins
 import collections
+import enum
 from collections.abc import Iterator
-from enum import Enum
 from typing import NamedTuple
 
 from kb.history import entries as e
@@ -15,13 +15,14 @@ _EMPTY_BASES = {"object", "Generic", "Protocol", e.COMPUTED_INIT, e.FROM_STUB}
 _STANDARD_BASES = {
     **{f"builtins.{name}": value for name, value in vars(builtins).items() if isinstance(value, type)},
     "abc.ABC": abc.ABC,
+    "enum.Enum": enum.Enum,
     "collections.OrderedDict": collections.OrderedDict,
     "collections.UserDict": collections.UserDict,
 }
 _COMPILED = f"{e.FUNCTION} {e.ANY_KEYWORD}"
 
 
-class State(Enum):
+class State(enum.Enum):
     PRESENT = "present"
     ABSENT = "absent"
     UNKNOWN = "unknown"
@@ -125,6 +126,8 @@ class Release:
     def _not_in_module(self, module: str, name: str) -> Found:
         kind, *endings = (entry_at(self.history.module(module), self.position) or e.OPEN).split()
         is_new = name not in self.history.names(module)
+        if is_new and self.history.module(f"{module}.{name}"):  # only ever a submodule
+            return ABSENT
         if (
             kind == e.OPEN
             or name.endswith((*endings, "__"))
@@ -181,6 +184,8 @@ class Release:
         missing = ABSENT
         for each in self.ancestry(cls):
             if not each.entry.startswith(e.CLASS):
+                if is_dataclass and self._in_foreign(each, (e.FIELDS,), None) == ABSENT:
+                    continue  # a mixin, which adds no fields
                 found = self._in_foreign(each, (), keyword)
                 if found.state is State.PRESENT or not (is_dataclass or each.module == "abc.ABC"):
                     return found
@@ -208,7 +213,7 @@ class Release:
         if standard := _STANDARD_BASES.get(base.module):
             if not names:
                 return ABSENT if standard is abc.ABC else UNKNOWN
-            has = hasattr(standard, names[0])
+            has = any(names[0] in vars(each) for each in standard.__mro__)
             return Found(State.PRESENT, base.module, names[0], e.VALUE) if has else ABSENT
         package, *path = base.module.split(".")
         target = Target(package, (*path, *names), keyword)
@@ -242,3 +247,8 @@ def target_named(history: History, dotted: str, keyword: str | None = None) -> T
     parts = dotted.split(".")
     end = next((end for end in range(len(parts) - 1, 0, -1) if history.module(".".join(parts[:end]))), 1)
     return Target(".".join(parts[:end]), tuple(parts[end:]), keyword)
+
+
+def may_be_served(history: History, target: Target) -> bool:
+    """Whether some release's module mentions the name among those that it may make at run time."""
+    return e.MAYBE in history.names(target.module).get(".".join(target.names), ())

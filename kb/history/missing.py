@@ -87,9 +87,8 @@ def _is_no_part_of(package: str, wanted: str) -> bool:
     history = history_of(package) if package in USUAL_FOLDERS else None
     if history is None or wanted in history.names(package) or history.module(f"{package}.{wanted}"):
         return False
-    return not history.definers(wanted) and not nearest(
-        history, Target(package, (wanted,)), len(history.releases) - 1
-    )
+    is_typo = nearest(history, Target(package, (wanted,)), len(history.releases) - 1, cutoff=0.9)
+    return not is_typo and not history.definers(wanted)
 
 
 def _is_own_folder(name: str, complaint: Complaint) -> bool:

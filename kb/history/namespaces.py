@@ -5,6 +5,7 @@ keeps the history small; `kb.history.lookup` follows them.
 """
 
 import re
+from bisect import bisect
 
 from kb.history import entries as e
 from kb.history.sources import Sources
@@ -21,15 +22,16 @@ class Namespaces:
     def __init__(self, sources: Sources, earlier: "Namespaces | None" = None) -> None:
         self._sources = sources
         self._tables: e.Snapshot = {}
-        self._summaries = [summary for summary in sources.code.values() if summary]
+        self._modules = sorted(sources.code)
+        summaries = [summary for summary in sources.code.values() if summary]
         self._taken_by = {
             binding.name: summary.takes_keywords
-            for summary in self._summaries
+            for summary in summaries
             if summary.takes_keywords
             for binding in summary.bindings
             if binding.kind == "function"
         }
-        self._endings = sorted({ending for summary in self._summaries for ending in summary.served_endings})
+        self._endings = sorted({ending for summary in summaries for ending in summary.served_endings})
         if earlier and earlier._taken_by == self._taken_by:
             for module, summary in sources.code.items():
                 if (
@@ -63,7 +65,7 @@ class Namespaces:
             self._fill(table, module, summary)
         else:
             table[e.MODULE] = e.OPEN
-        if stub and table[e.MODULE] in (e.OPEN, e.STUBBED):
+        if stub and (table[e.MODULE] in (e.OPEN, e.STUBBED) or e.MAYBE in table.values()):
             self._add_stub(table, module, stub)
             if summary:
                 table[e.MODULE] = e.STUBBED
@@ -216,8 +218,10 @@ class Namespaces:
         return names, complete
 
     def _add_scanned(self, table: e.Table, folder: str) -> None:
-        inside = f"{folder}."
-        for module in [module for module in self._sources.code if module.startswith(inside)]:
+        # In sorted order, what is in a package lies between its name with "." and with the next character.
+        for module in self._modules[
+            bisect(self._modules, f"{folder}.") : bisect(self._modules, f"{folder}/")
+        ]:
             summary = self._sources.code[module]
             for name in summary.exports or () if summary else ():
                 if name.isidentifier():
@@ -225,8 +229,13 @@ class Namespaces:
 
     def _add_stub(self, table: e.Table, module: str, stub: Summary) -> None:
         declared = {e.MODULE: e.CLOSED}
-        # A stub's own imports serve its annotations, and say nothing of the real module.
-        self._bind(declared, module, [each for each in stub.bindings if each.kind != "import"], is_stub=True)
+        # A stub's imports may only serve its annotations, so they confirm names and add none.
+        bindings = [
+            each for each in stub.bindings if each.kind != "import" or table.get(each.name) == e.MAYBE
+        ]
+        self._bind(declared, module, bindings, is_stub=True)
+        helpers = {each.name for each in stub.bindings if each.kind == "class" and _is_for_checkers(each)}
+        declared = {name: entry for name, entry in declared.items() if name.partition(".")[0] not in helpers}
         new = {
             name for name in declared if table.get(name, e.MAYBE) in (e.MAYBE, e.VALUE) and "." not in name
         }
@@ -243,3 +252,8 @@ class Namespaces:
             return name
         parts = module.split(".")
         return ".".join([*parts[: len(parts) - level + (module in self._sources.packages)], name]).strip(".")
+
+
+def _is_for_checkers(cls: Binding) -> bool:
+    words = {word.rpartition(".")[2] for word in (*cls.words, *(each[0] for each in cls.decorators))}
+    return bool(words & {"TypedDict", "Protocol", "type_check_only"})

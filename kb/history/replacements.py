@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from kb.history import entries as e
 from kb.history.lookup import Found, Release, State, Target
+from kb.history.spans import Span
 from kb.history.storage import History, entry_at
 
 _MOST_DEFINERS = 3  # beyond that it is a helper that every model has a copy of
@@ -38,6 +39,7 @@ def _new_home(now: Release, old: Found) -> str | None:
     homes = now.history.definers(old.name)
     if old.module in homes and now.entry(old.module, old.name):
         return old.module
+    homes = [home for home in homes if home != old.module]
     last = old.module.rpartition(".")[2].strip("_")
     homes = [home for home in homes if home.endswith(last)] or (homes if len(homes) <= _MOST_DEFINERS else [])
     current = [
@@ -64,16 +66,22 @@ def renamed_to(answers: list[Found]) -> str | None:
     return next((answer.entry.partition(">")[2] for answer in reversed(answers) if ">" in answer.entry), None)
 
 
-def likely_successor(history: History, target: Target, first: int, lacks: int) -> str | None:
-    """A similar name that release `lacks` has, and that was not yet there when the lost one first was."""
-    wanted = target.keyword or (target.names[-1] if target.names else target.module)
-    newcomers = _siblings(Release(history, lacks), target) - _siblings(Release(history, first), target)
-    return _closest(wanted, newcomers, 0.75) if target.keyword else None
+def likely_successor(history: History, target: Target, had: Span, lacks: int) -> str | None:
+    """A similar name that came while the lost one was still there, or as it went."""
+    wanted = target.keyword or "".join(target.names[-1:])
+    if not wanted.islower():  # every model's classes are named alike
+        return None
+    at_first, at_loss, now = (
+        _siblings(Release(history, each), target) for each in (had.first, had.last + 1, lacks)
+    )
+    newcomers = (at_loss & now) - at_first
+    longer = [name for name in newcomers if name.startswith(f"{wanted}_")]
+    return longer[0] if len(longer) == 1 else _closest(wanted, newcomers, 0.75 if target.keyword else 0.9)
 
 
-def nearest(history: History, target: Target, position: int) -> str | None:
+def nearest(history: History, target: Target, position: int, cutoff: float = 0.8) -> str | None:
     wanted = target.keyword or (target.names[-1] if target.names else target.module.rpartition(".")[2])
-    return _closest(wanted, _siblings(Release(history, position), target), 0.8)
+    return _closest(wanted, _siblings(Release(history, position), target), cutoff)
 
 
 def _closest(wanted: str, names: set[str], cutoff: float) -> str | None:

@@ -8,7 +8,7 @@ from kb.history import entries as e
 from kb.history.case import Case, case_of
 from kb.history.complaints import Complaint
 from kb.history.explanation import Explanation
-from kb.history.lookup import State
+from kb.history.lookup import State, may_be_served
 from kb.history.spans import Span
 from kb.history.subjects import subject_of
 from kb.history.versions import numbers
@@ -27,7 +27,8 @@ def explain_skew(complaint: Complaint, report: Report) -> Explanation | None:
         return advice.shadowed(case)
     if not case.having:
         position = case.possible[-1] if case.position is None else case.position
-        return advice.never_released(case, position) if case.lacking(position) else None
+        is_unheard_of = case.lacking(position) and not may_be_served(case.history, subject.target)
+        return advice.never_released(case, position) if is_unheard_of else None
     if subject.overridden:
         return advice.outdated_override(case, case.having[-1])
     return _by_stated_version(case, numbers(case.stated)) if case.stated else _by_possible_releases(case)
@@ -89,8 +90,10 @@ def _broken(case: Case, span: Span) -> Explanation | None:
         entry == e.INSTANCE or not case.stated or not case.subject.certain
     ):
         return None  # an object can lack an attribute for many reasons
-    if case.subject.may_be_overridden and span.first:
+    if case.subject.may_be_overridden and span.first and case.possible[0] < span.first:
         return advice.outdated_override(case, span)
+    if case.subject.guessed:
+        return None  # the library's has it, so this one is more likely somebody else's
     if case.complaint.kind == "keyword" and (entry.startswith(e.TOLERATED) or not case.subject.certain):
         return None
     return advice.broken_install(case, span)

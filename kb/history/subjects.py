@@ -23,6 +23,7 @@ class Subject(NamedTuple):
     answers: list[Found]  # in each release
     shown: str  # as the reader wrote it
     certain: bool = True  # that the complaint is about this, and not a namesake
+    guessed: bool = False  # nothing but the names ties it to the library
     overridden: bool = False  # the library passed the keyword to somebody's override of its method
 
     @property
@@ -54,30 +55,38 @@ def _rank(subject: Subject) -> tuple[bool, bool, int]:
 
 
 def _namesakes(complaint: Complaint, report: Report) -> Iterator[Subject]:
-    is_keyword = complaint.kind == "keyword"
     for owner, method, named in _owners(complaint, report):
-        is_defined_here = re.search(rf"\b(class|def) {owner}\b", report.text) and not _in_library_frame(
-            owner, report
-        )
-        if is_defined_here or hasattr(builtins, owner) or hasattr(types, owner):
+        is_defined_here = re.search(rf"\b(class|def) {owner}\b", report.text)
+        if (
+            (is_defined_here and not _in_library_frame(owner, report))
+            or hasattr(builtins, owner)
+            or hasattr(types, owner)
+        ):
             continue
+        shown: list[Subject] = []
+        guessed: list[Subject] = []
         for history in all_histories():
-            modules = history.definers(owner)
-            origin = _origin(owner, history, complaint, report) if modules else False
-            if origin is False:
-                continue
-            for module in _shortest_paths(history, modules, owner):
-                names = (owner, *method) if is_keyword else (owner, complaint.name)
-                target = Target(module, names, complaint.name if is_keyword else None)
-                answers = timeline(history, target)
-                subject = Subject(history, target, answers, ".".join(names), named)
-                subject = _inherited(subject) or subject
-                # `Trainer` and `device` can be anybody's; hardly `TrainingArguments` and `eval_strategy`.
-                telling = _words(owner) + _words(complaint.name) > 2
-                if subject.changed and (origin or telling):
-                    yield subject._replace(certain=named and (bool(origin) or _words(complaint.name) > 1))
-                elif origin and named and is_keyword:
-                    yield subject
+            origin = _origin(owner, history, complaint, report) if history.definers(owner) else False
+            if origin is not False:
+                (shown if origin else guessed).extend(_in_library(history, (owner, *method), complaint))
+        for subject in shown:
+            if subject.changed or (named and complaint.kind == "keyword"):
+                yield subject._replace(certain=named)
+        had = [each for each in guessed if any(answer.state is State.PRESENT for answer in each.answers)]
+        # `Trainer` and `device` can be anybody's; hardly `TrainingArguments` and `eval_strategy`.
+        is_telling = _words(owner) + _words(complaint.name) > 2
+        if not shown and is_telling and len({subject.history.package for subject in had}) == 1:
+            certain = named and (_words(complaint.name) > 1 or _words(owner) > 2)
+            yield from (each._replace(certain=certain, guessed=True) for each in had if each.changed)
+
+
+def _in_library(history: History, path: tuple[str, ...], complaint: Complaint) -> Iterator[Subject]:
+    keyword = complaint.name if complaint.kind == "keyword" else None
+    names = path if keyword else (*path, complaint.name)
+    for module in _shortest_paths(history, history.definers(path[0]), path[0]):
+        target = Target(module, names, keyword)
+        subject = Subject(history, target, timeline(history, target), ".".join(names))
+        yield _inherited(subject) or subject
 
 
 def _owners(complaint: Complaint, report: Report) -> list[tuple[str, tuple[str, ...], bool]]:

@@ -243,6 +243,8 @@ def _read_tricks(source: str, summary: Summary) -> None:
         summary.writes_globals = bool(re.search(writes, source))
     if scan := re.search(r"define_import_structure\((?:_file\)|.*?/ \"(\w+)\")", source):
         summary.scans = scan[1] or ""
+    if summary.exports is not None and re.search(r"__all__\.append\([a-z_]", source):  # as a function may
+        summary.exports.append("?")
     if "wraps(" in source:
         summary.takes_keywords = tuple(
             {first or second: 0 for first, second in _TAKEN_KEYWORD.findall(source)}

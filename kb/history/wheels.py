@@ -74,7 +74,7 @@ def fetch(distribution: str, offer: Offer) -> Path:
 
 def _pip(arguments: list[str], python: str, platforms: tuple[str, ...]) -> subprocess.CompletedProcess[str]:
     if find_spec("pip"):
-        program = [sys.executable, "-m", "pip"]
+        program = [sys.executable, "-P", "-m", "pip"]  # -P: not a `pip` in the current folder
     elif found := shutil.which("pip") or shutil.which("pip3"):  # `uv tool` installs come without one
         program = [found]
     else:

@@ -44,6 +44,8 @@ def test_a_removed_name_gets_its_releases_and_the_pin():
 @pytest.mark.parametrize(
     ("message", "text", "replacement"),
     [
+        ("OneHotEncoder.__init__() got an unexpected keyword argument 'sparse'", "", "`sparse_output`"),
+        ("'CountVectorizer' object has no attribute 'get_feature_names'", "", "`get_feature_names_out`"),
         ("No module named 'transformers.modeling_bert'", "", "`transformers.models.bert.modeling_bert`"),
         (
             "No module named 'pytorch_lightning.core.lightning'",
@@ -126,6 +128,7 @@ def test_what_the_source_cannot_settle_is_not_sure(unsure):
         ("__init__() got an unexpected keyword argument 'discrete_action'", "MultiAgentEnv(world)", ""),
         ("forward() got an unexpected keyword argument 'mask'", "model(x, mask=m)", "import torch"),
         ("train() got an unexpected keyword argument 'epochs'", "train(epochs=3)", "import torch"),
+        ("Trainer.__init__() got an unexpected keyword argument 'eval_dataset'", "", ""),
         ("'GCN' object has no attribute 'fit'", "", "import torch"),
         ("'NoneType' object has no attribute 'dtype'", "", "import torch"),
         ("module 'mymodule' has no attribute 'compile'", "", ""),
@@ -134,6 +137,10 @@ def test_what_the_source_cannot_settle_is_not_sure(unsure):
 )
 def test_the_readers_own_code_gets_no_version_advice(message, code, text):
     assert explain(report(message, own(code), text=text, transformers="5.0.0")) is None
+
+
+def test_a_name_that_was_served_at_run_time_is_not_called_a_typo():
+    assert explain(report("module 'numpy' has no attribute 'float'")) is None
 
 
 def test_a_bare_class_name_is_the_public_one_and_not_a_deeper_namesake():
