@@ -40,7 +40,7 @@ def print_p95(answer: Callable[[str, str], object], questions_file: str) -> None
             start = time.perf_counter()
             answer(body, title)
             seconds.append(time.perf_counter() - start)
-        p95[kind] = sorted(seconds[5:])[int(0.95 * len(questions))]
+        p95[kind] = sorted(seconds[-len(questions) :])[int(0.95 * len(questions))]
     print(json.dumps(p95))
 
 
