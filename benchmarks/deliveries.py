@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -63,6 +64,7 @@ def _send(server: AppServer, deliveries: list[tuple[Any, ...]]) -> tuple[list[fl
     """How long each acknowledgement took, and how many deliveries had to be sent again."""
     waits: list[float] = []
     sent_again: set[str] = set()
+    faults: Counter[object] = Counter()
     halfway, running = threading.Event(), threading.Event()
     running.set()
 
@@ -71,11 +73,13 @@ def _send(server: AppServer, deliveries: list[tuple[Any, ...]]) -> tuple[list[fl
             running.wait()
             started = time.perf_counter()
             try:
-                if server.deliver(*delivery) == 202:
-                    waits.append(time.perf_counter() - started)
-                    break
-            except (OSError, http.client.HTTPException):
-                pass
+                outcome: object = server.deliver(*delivery)
+            except (OSError, http.client.HTTPException) as error:
+                outcome = type(error).__name__
+            if outcome == 202:
+                waits.append(time.perf_counter() - started)
+                break
+            faults[outcome] += 1
             sent_again.add(delivery[-1])
         if len(waits) >= len(deliveries) // 2:
             halfway.set()
@@ -88,6 +92,7 @@ def _send(server: AppServer, deliveries: list[tuple[Any, ...]]) -> tuple[list[fl
         server.start()
         running.set()
         list(sending)
+    print(f"not acknowledged at first: {dict(faults)}", flush=True)
     if len(waits) < len(deliveries):
         sys.exit(f"{len(deliveries) - len(waits)} deliveries were never acknowledged")
     return waits, len(sent_again)

@@ -6,7 +6,6 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from time import monotonic
 
@@ -14,7 +13,8 @@ from aiohttp import web
 from filelock import FileLock, Timeout
 
 from bot.github.connection.app import App, Connections, configured_app
-from bot.github.connection.ledger import Ledger, records_folder
+from bot.github.connection.intake import Intake
+from bot.github.connection.ledger import records_folder
 from bot.github.connection.responder import Bot
 from bot.github.connection.upkeep import Upkeep
 from bot.github.connection.webhook import Routes
@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 def serve(host: str, port: int, dry_run: bool) -> None:
     app, folder = configured_app(), records_folder(dry_run)
-    with closing(Ledger(folder)) as ledger:
+    with closing(Intake(folder)) as intake:
         try:
             lock = FileLock(folder / "github.lock").acquire(timeout=1)
         except Timeout:
@@ -37,9 +37,8 @@ def serve(host: str, port: int, dry_run: bool) -> None:
             with closing(Connections(app)) as connections:
                 slug = connections.of(None).get("/app").data["slug"]
             service = Service(Bot(slug, f"{slug}[bot]", dry_run), app)
-            with ThreadPoolExecutor(1) as clerk:
-                routes = Routes(app.webhook_secret, ledger, clerk, service.workers.wake, service.healthy)
-                asyncio.run(_listen(routes, service, host, port))
+            routes = Routes(app.webhook_secret, intake, service.workers.wake, service.healthy)
+            asyncio.run(_listen(routes, service, host, port))
     _log.info("stopped")
     if service.busy():
         os._exit(0)  # a long job in native code would hold up the exit, and all of it is safe to cut short

@@ -67,9 +67,8 @@ class Upkeep:
         for number, repo in repos:
             self._stop_if_asked()
             with self._logged(f"catch up on {repo}"):
-                responder.ledger.add(
-                    "catch-up", responder.missed_mentions(connections.of(number), repo, number)
-                )
+                missed = responder.missed_mentions(connections.of(number), repo, number)
+                responder.ledger.add(("catch-up", event) for event in missed)
         for number, repo in repos:
             connection = connections.of(number)
             with self._logged(f"sync {repo}"):

@@ -1,18 +1,16 @@
 """The App's two routes. A delivery is checked, stored, and only then acknowledged."""
 
-import asyncio
 import hmac
 import json
 import logging
 import re
 from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass
 
 from aiohttp import web
 
 from bot.github.connection.events import Ignored, events_in
-from bot.github.connection.ledger import Ledger
+from bot.github.connection.intake import Intake
 from indexer.github.objects import BadObject
 from kb.errors import KbError
 
@@ -27,8 +25,7 @@ def signature_of(body: bytes, secret: bytes) -> str:
 @dataclass(frozen=True)
 class Routes:
     secret: bytes
-    ledger: Ledger
-    clerk: Executor  # the one thread that uses the ledger
+    intake: Intake
     stored: Callable[[], None]
     healthy: Callable[[], bool]
 
@@ -71,7 +68,7 @@ class Routes:
         if any(event.installation is None for event in events):
             return reply(400, "refused: it names no installation, so it is not from a GitHub App")
         try:
-            await asyncio.wrap_future(self.clerk.submit(self.ledger.add, delivery, events))
+            await self.intake.store(delivery, events)
         except KbError as error:
             _log.error("%s", error)
             return reply(503, "not stored")
@@ -79,6 +76,6 @@ class Routes:
         return reply(202, "stored")
 
     async def report_health(self, request: web.Request) -> web.Response:
-        waiting = await asyncio.wrap_future(self.clerk.submit(self.ledger.waiting))
+        waiting = await self.intake.waiting()
         healthy = self.healthy()
         return web.json_response({"ok": healthy, "waiting": waiting}, status=200 if healthy else 503)

@@ -20,22 +20,22 @@ REVOKE = (
 
 
 def answer_comment(answer: Answer, repo: str, *, asked: bool = True, host: str = "github.com") -> str:
-    """The comment's whole body. Unasked, it leaves out whatever is only a guess."""
-    if not asked and answer.verdict == "known":
-        answer = replace(answer, threads=tuple(t for t in answer.threads if _is_about(t, answer)))
-    elif not asked:
-        threads = tuple(filter(solves_the_same_error, answer.threads))
-        answer = replace(answer, verdict="unknown", failures=(), threads=threads)
+    """The comment's whole body. Guesses are left out unless somebody asked and there is nothing better."""
     markup, failure = Markup(repo, host), failure_named(answer)
+    threads, heading = answer.threads, ["**Related threads**"]
     if answer.verdict == "known":
         blocks = list(_known(answer, markup))
-    elif asked or not answer.threads:
-        blocks = list(_unsure(answer, markup))
-    else:
+        threads = tuple(thread for thread in threads if asked or _is_about(thread, answer))
+    elif solved := tuple(filter(solves_the_same_error, threads)):
         blocks = ["**This error was reported before, from the same place in the code.**"]
-    if answer.threads:
-        related = (indented(_thread(t, answer, markup), "- ") for t in answer.threads[:MOST_THREADS])
-        blocks += ["**Related threads**"] * (asked or answer.verdict == "known") + ["\n".join(related)]
+        threads, heading = solved, []
+    elif asked:
+        blocks = list(_unsure(answer, markup))
+    else:  # an edit has taken away the reason for which it spoke
+        blocks, threads = list(_unsure(replace(answer, failures=()), markup)), ()
+    if threads:
+        related = (indented(_thread(thread, answer, markup), "- ") for thread in threads[:MOST_THREADS])
+        blocks += [*heading, "\n".join(related)]
     about = f" ({code_span(failure)}). Did it help? React with 👍 or 👎" if failure else ""
     footer = f"<sub>Automatic answer by knownfail{about}. `/kb` asks again, `/kb stop` stops it.</sub>"
     head = [str(Marker("answer", failure, answer.leaked_secret))] + [REVOKE] * answer.leaked_secret

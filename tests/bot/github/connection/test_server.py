@@ -1,15 +1,21 @@
+import asyncio
 import gzip
 import json
 import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from aiohttp.test_utils import TestClient, TestServer
 
 from bot.github.connection.app import Connections, configured_app
-from bot.github.connection.webhook import MOST_BYTES, signature_of
+from bot.github.connection.intake import Intake
+from bot.github.connection.ledger import Ledger
+from bot.github.connection.webhook import MOST_BYTES, Routes, signature_of
 from bot.votes import tallies
+from kb.threads.database import StoreError
 from kb.threads.store import Store
 from kb.threads.versions import reading_versions, waiting
 from tests.bot.github.reports import FLOAT_IDS
@@ -58,6 +64,24 @@ def test_redeliveries_and_other_events_at_once_end_in_one_comment(app):
         assert set(pool.map(lambda event: app.server.deliver(*event), events * 4)) == {202}
     app.server.settle()
     assert len(app.hub.called(f"POST /repos/{app.repo.name}/.*/comments$")) == 1
+
+
+def test_a_delivery_that_cannot_be_stored_is_not_acknowledged(tmp_path, monkeypatch):
+    def disk_is_full(self, events):
+        raise StoreError("the disk is full")
+
+    async def deliver():
+        with closing(Intake(tmp_path)) as intake:
+            routes = Routes(b"secret", intake, pytest.fail, lambda: False)
+            async with TestClient(TestServer(routes.application())) as client:
+                reply = await client.post("/webhook", data=body, headers=headers)
+                return reply.status, (await client.get("/healthz")).status
+
+    body = b'{"action": "created", "installation": {"id": 1}}'
+    headers = {"X-GitHub-Event": "installation", "X-GitHub-Delivery": "1"}
+    headers["X-Hub-Signature-256"] = signature_of(body, b"secret")
+    monkeypatch.setattr(Ledger, "add", disk_is_full)
+    assert asyncio.run(deliver()) == (503, 503)
 
 
 def test_a_refusal_is_not_retried_and_a_revoked_token_is_replaced(app):

@@ -105,11 +105,14 @@ def test_with_no_cue_no_cause_is_favoured():
     assert "1. **words**\n   Check: words" in comment
 
 
-def test_unasked_it_leaves_out_guesses():
+def test_guesses_are_for_those_who_ask_when_no_thread_solves_the_same_error():
     answer = answer_of("A guess", "possible")
+    assert "**A guess**" in answer_comment(answer, REPO)
+    assert "**A guess**" not in answer_comment(answer, REPO, asked=False)
     same = replace(answer_of("The same").threads[0], same_error=True)
-    comment = answer_comment(replace(answer, threads=(*answer.threads, same)), REPO, asked=False)
-    assert "The same" in comment and "A guess" not in comment
+    for asked in (True, False):
+        comment = answer_comment(replace(answer, threads=(*answer.threads, same)), REPO, asked=asked)
+        assert "The same" in comment and "A guess" not in comment
 
 
 def test_every_failure_of_the_corpus_fits_whole():
