@@ -168,7 +168,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def respond(self):
         url = urlsplit(self.path)
-        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        sent = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+        if len(sent) < length:  # the client was killed between the headers and the body
+            self.close_connection = True
+            return
         headers = {name.lower(): value for name, value in self.headers.items()}
         path = url.path.removeprefix("/api/v3")
         call = Call(self.command, path, dict(parse_qsl(url.query)), headers, json.loads(sent or "null"))
