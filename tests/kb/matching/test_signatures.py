@@ -70,6 +70,7 @@ def test_words_beside_another_error_settle_nothing(text):
 def test_a_warning_settles_only_a_question_about_it():
     warning = f"lib.py:3: UserWarning: {WORDS}\n"
     assert matched(warning, a=Message(WORDS)) == [("a", True)]
+    assert matched("model = build(config)\n" * 30 + warning, a=Message(WORDS)) == [("a", True)]
     aside = "Generation hangs forever after loading the second adapter on eight cards.\n\n"
     aside += "".join(f"2024-05-01 10:00:{n:02} loaded shard={n} rank=0 mem=1.5GB\n" for n in range(30))
     assert matched(aside + warning, a=Message(WORDS)) == [("a", False)]
