@@ -1,0 +1,89 @@
+"""Starting and stopping, with one line for each way that starting fails."""
+
+import asyncio
+import signal
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+
+import aiohttp
+import click
+import discord
+
+from bot.discord.connection.client import Bot
+from bot.discord.connection.desk import Desk
+from kb.engine import Engine
+from kb.errors import InputError, KbError
+
+SECONDS_TO_FINISH = 10
+# While a search runs, the event loop waits this long for the interpreter after each read or write of a
+# socket. At Python's own 5 ms, those waits would add up to most of a burst's three seconds.
+SWITCH_SECONDS = 0.0002
+
+_BAD_TOKEN = "Discord refused DISCORD_TOKEN. Make a new one under Bot, Reset Token in the developer portal."
+_NO_INTENT = (
+    "The Message Content intent is off. Turn it on under Bot, Privileged Gateway Intents in the developer "
+    "portal, or leave out --message-content."
+)
+
+
+def serve(token: str, reads_messages: bool, allowed_private: Mapping[int, frozenset[str]]) -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    engine = Engine()
+
+    async def until_signalled(desk: Desk) -> None:
+        stop = asyncio.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with suppress(NotImplementedError):  # on Windows, Ctrl-C cancels this task instead
+                asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        await run(Bot(desk, reads_messages), engine, token, stop)
+
+    with closing(Desk(engine, allowed_private)) as desk:
+        asyncio.run(until_signalled(desk))
+
+
+async def run(bot: Bot, engine: Engine, token: str, stop: asyncio.Event) -> None:
+    """Until `stop` is set. Answers under way are then given a little time."""
+    async with bot:
+        connection = asyncio.create_task(_connect(bot, engine, token))
+        stopping = asyncio.create_task(stop.wait())
+        await asyncio.wait([connection, stopping], return_when=asyncio.FIRST_COMPLETED)
+        stopping.cancel()
+        connection.cancel()
+        if bot.at_work:
+            await asyncio.wait(bot.at_work, timeout=SECONDS_TO_FINISH)
+        with suppress(asyncio.CancelledError):
+            await connection
+
+
+async def _connect(bot: Bot, engine: Engine, token: str) -> None:
+    with _explained():
+        await bot.login(token)
+        click.echo(f"Invite the bot to a server: {bot.invite_link}")
+        await asyncio.to_thread(engine.warm_up)
+        await bot.tree.sync()
+        try:
+            await bot.connect()
+        except AttributeError:
+            # discord.py tries to resume a first connection that never opened.
+            if bot.ws:
+                raise
+            raise KbError("Cannot reach Discord's gateway. Check that WebSockets are let through.") from None
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except discord.LoginFailure:
+        raise InputError(_BAD_TOKEN) from None
+    except discord.PrivilegedIntentsRequired:
+        raise InputError(_NO_INTENT) from None
+    except discord.ConnectionClosed as error:
+        if error.code == 4004:
+            raise InputError(_BAD_TOKEN) from None
+        raise KbError(f"Discord closed the connection for good, with code {error.code}.") from None
+    except discord.HTTPException as error:
+        raise KbError(f"Discord refused to start the bot: {' '.join(str(error).split())[:300]}") from None
+    except (aiohttp.ClientError, OSError) as error:
+        raise KbError(f"Cannot reach Discord: {error or type(error).__name__}") from None
