@@ -1,0 +1,176 @@
+"""Whole answers, from the shipped corpus. The reports have the shape of real ones, in our own words."""
+
+import re
+
+import pytest
+
+import kb
+from kb.corpus.parse import parse_failure
+from kb.engine import NO_MODEL, Engine
+from kb.scope import Scope
+
+SITE = "/env/lib/python3.8/site-packages"
+TUPLE = "TypeError: tuple indices must be integers or slices, not str"
+
+
+def traceback(error, *frames):
+    lines = [f'  File "{path}", line 7, in {function}\n    {code}' for path, function, code in frames]
+    return "\n".join(["Traceback (most recent call last):", *lines, error, ""])
+
+
+FIVE = {
+    "tuple-indices": (
+        "Loaded <class 'transformers.modeling_roberta.RobertaForSequenceClassification'>\n"
+        + traceback(TUPLE, ("fit.py", "step", "scores = result['logits']")),
+        "model-output-is-tuple",
+        ["old-default"],
+    ),
+    "none-dtype": (
+        " ".join(
+            (
+                traceback(
+                    "RuntimeError: Could not infer dtype of NoneType",
+                    (f"{SITE}/torch/utils/data/_utils/fetch.py", "fetch", "data = [self.dataset[idx]]"),
+                    ("corpus.py", "getitem", "return torch.tensor(self.blocks[i])"),
+                )
+                + traceback(
+                    "subprocess.CalledProcessError: Command '['python']' returned non-zero exit status 1.",
+                    (f"{SITE}/torch/distributed/launch.py", "main", "cmd=cmd)"),
+                )
+            ).split()
+        ),
+        "tensor-from-none",
+        ["missing-special-token", "stale-cache"],
+    ),
+    "zero-dim-index": (
+        traceback(
+            "IndexError: invalid index of a 0-dim tensor. Use tensor.item() in Python",
+            ("tune.py", "<module>", "search.fit(train_set, labels)"),
+            (f"{SITE}/skorch/utils.py", "_indexing_other", "return data[i]"),
+        ),
+        "zero-dim-index",
+        ["dataset-in-grid-search"],
+    ),
+    "a-bug": (
+        traceback(
+            "TypeError: Caught TypeError in replica 1 on device 1.",
+            ("tune.py", "main", "loss = net(features)"),
+            (
+                f"{SITE}/torch/nn/parallel/data_parallel.py",
+                "forward",
+                "outputs = self.parallel_apply(r, i, k)",
+            ),
+        )
+        + "Original "
+        + traceback(
+            "TypeError: embedding(): argument 'indices' (position 2) must be Tensor, not tuple",
+            (f"{SITE}/torch/nn/parallel/parallel_apply.py", "_worker", "output = module(*input, **kwargs)"),
+            (f"{SITE}/torch/nn/functional.py", "embedding", "return torch.embedding(weight, input)"),
+        ),
+        "embedding-indices-not-tensor",
+        ["data-parallel-dict-subclass"],
+    ),
+    "float-indices": (
+        "RuntimeError: Expected tensor for argument #1 'indices' to have scalar type Long; "
+        "but got torch.FloatTensor instead\n\n- transformers version: 3.1.0\n\n"
+        "collate = DataCollatorForLanguageModeling(tokenizer, mlm=False)",
+        "embedding-indices-not-integer",
+        ["old-collator"],
+    ),
+}
+
+
+def assert_answers(text, failure_id, cause_ids):
+    answer = kb.search(text)
+    leading = answer.failures[0].causes[: len(cause_ids)]
+    assert (answer.verdict, answer.failures[0].id) == ("known", failure_id)
+    assert [(cause.id, cause.status) for cause in leading] == [(id, "verified") for id in cause_ids]
+
+
+@pytest.fixture
+def no_model(monkeypatch):
+    monkeypatch.setenv("KB_MODEL", "none")
+
+
+@pytest.mark.parametrize("name", FIVE)
+def test_the_five_shapes(name):
+    assert_answers(*FIVE[name])
+
+
+@pytest.mark.parametrize("name", FIVE)
+def test_the_five_real_threads_whole_and_cut_to_the_reporter(shared, name):
+    whole = (shared / "data" / "five-threads" / f"{name}.txt").read_text()
+    cut = re.sub(r"\[commenter-\d\].*?(?=\[reporter\]|\Z)", "", whole, flags=re.DOTALL)
+    for text in (whole, cut):
+        assert_answers(text, *FIVE[name][1:])
+
+
+@pytest.mark.parametrize("aside", ["", "I store the results of my transformers model in SQLite.\n"])
+@pytest.mark.parametrize(
+    "line", ['name = row["name"]', 'loss = cursor.fetchone()["loss"]', 'total += row["loss"]']
+)
+def test_a_database_row_is_no_model_output(no_model, aside, line):
+    assert kb.search(aside + traceback(TUPLE, ("app.py", "report", line))).verdict != "known"
+
+
+def test_descriptions_get_candidates_and_chatter_gets_none():
+    answer = kb.search("every epoch the process takes a bit more RAM until the machine starts swapping")
+    assert (answer.verdict, answer.notes) == ("possible", ())
+    assert "silent-memory-growth" in [failure.id for failure in answer.failures]
+    assert kb.search("Lovely weather today, shall we have lunch outside?").verdict == "unknown"
+
+
+def test_with_no_model_bm25_answers_and_says_so(no_model):
+    answer = kb.search("the training loss becomes nan after a few hundred steps")
+    assert (answer.failures[0].id, answer.notes) == ("silent-loss-nan", (NO_MODEL,))
+
+
+@pytest.mark.parametrize(
+    ("text", "asked_for"),
+    [
+        ("It breaks: ![image](https://example.com/shot.png)", "as text"),
+        (
+            "torch.distributed.elastic.multiprocessing.errors.ChildFailedError: train.py FAILED",
+            "own traceback",
+        ),
+        ("ZebraError: the stripes ran out", "whole traceback"),
+    ],
+)
+def test_an_unknown_answer_asks_for_what_is_missing(no_model, text, asked_for):
+    answer = kb.search(text)
+    assert answer.verdict != "known"
+    assert asked_for in answer.missing[0]
+
+
+def test_an_unknown_answer_says_what_it_read_but_no_token(no_model):
+    token = "hf_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iLxQ"
+    answer = kb.search(
+        traceback(f"ZebraError: no stripes for {token}", ("zoo.py", "feed", f"paint('{token}')"))
+    )
+    assert (answer.error.type, answer.own_frame.path, answer.leaked_secret) == ("ZebraError", "zoo.py", True)
+    assert token not in str(answer.to_dict())
+
+
+def test_a_project_failure_ranks_first_and_a_muted_one_is_gone(no_model):
+    text = "RuntimeError: Could not infer dtype of NoneType"
+    ours = parse_failure(
+        "---\ntitle: Ours\nmessages: [dtype of NoneType]\n---\nOurs.\n## a: A\nRerun.", "ours"
+    )
+    engine = Engine()
+    assert [f.id for f in engine.answer(text, scope=Scope(project_failures=(ours,))).failures][:2] == [
+        "ours",
+        "tensor-from-none",
+    ]
+    assert engine.answer(text).failures[0].id == "tensor-from-none"
+    muted = engine.answer(text, scope=Scope(muted=frozenset({"tensor-from-none"})))
+    assert "tensor-from-none" not in [failure.id for failure in muted.failures]
+
+
+def test_a_damaged_store_costs_only_the_threads(kb_home):
+    from kb.threads import STORE_NAME
+
+    kb_home.mkdir(exist_ok=True)
+    (kb_home / STORE_NAME).write_bytes(b"not a database" * 100)
+    answer = kb.search("RuntimeError: Could not infer dtype of NoneType")
+    assert answer.verdict == "known"
+    assert answer.notes == ("The stored threads could not be read, so this answer does without.",)
