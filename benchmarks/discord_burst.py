@@ -36,6 +36,7 @@ def main(count: int = 100) -> None:
         slowest = [_burst("idle", people, count)]
         large = people.command("kb ask", file=people.file("train.log", log))
         eventually(lambda: discord.downloads)
+        time.sleep(0.3)  # for the download to end and the search to begin
         slowest.append(_burst("searching a large log", people, count))
         eventually(lambda: FAILURE in large.original.text)
     if max(slowest) > DEADLINE_SECONDS:

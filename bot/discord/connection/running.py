@@ -2,7 +2,6 @@
 
 import asyncio
 import signal
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 
@@ -16,9 +15,6 @@ from kb.engine import Engine
 from kb.errors import InputError, KbError
 
 SECONDS_TO_FINISH = 10
-# While a search runs, the event loop waits this long for the interpreter after each read or write of a
-# socket. At Python's own 5 ms, those waits would add up to most of a burst's three seconds.
-SWITCH_SECONDS = 0.0002
 
 _BAD_TOKEN = "Discord refused DISCORD_TOKEN. Make a new one under Bot, Reset Token in the developer portal."
 _NO_INTENT = (
@@ -28,7 +24,6 @@ _NO_INTENT = (
 
 
 def serve(token: str, reads_messages: bool, allowed_private: Mapping[int, frozenset[str]]) -> None:
-    sys.setswitchinterval(SWITCH_SECONDS)
     engine = Engine()
 
     async def until_signalled(desk: Desk) -> None:

@@ -2,30 +2,31 @@
 
 import asyncio
 import logging
+import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import aiohttp
 
+from bot.discord.connection.search_job import SearchJob
 from bot.discord.deciding.question import MOST_FILE_BYTES, Question, Unread, Upload, sort_uploads
 from kb.answer import Answer
 from kb.engine import Engine
-from kb.errors import InputError
-from kb.reading.decoding import decode
-from kb.reading.notebooks import notebook_as_text
-from kb.redaction import has_secret
+from kb.errors import KbError
 from kb.scope import Scope
 
-MOST_DOWNLOADING = 4  # questions whose files are in memory at once
+MOST_WITH_FILES = 3  # questions whose files are in memory at once
+# A thread that scans megabytes keeps the interpreter from the event loop, and acknowledgements come late.
+MOST_BYTES_ON_A_THREAD = 100_000
 _log = logging.getLogger(__name__)
 
 
 class Searcher:
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+        self._engine = engine
         # One thread: a second would add little but a rival to the event loop for the interpreter.
         self._thread = ThreadPoolExecutor(1, "search")
-        self._room_for_files = asyncio.Semaphore(MOST_DOWNLOADING)
+        self._room_for_files = asyncio.Semaphore(MOST_WITH_FILES)
 
     def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
@@ -33,35 +34,34 @@ class Searcher:
     async def answer(self, question: Question, scope: Scope) -> tuple[Answer, list[Unread]]:
         wanted, unread = sort_uploads(question.uploads)
         if not wanted:
-            return await asyncio.wrap_future(self._thread.submit(self._search, question, [], unread, scope))
+            return (await self._run(SearchJob(question, scope)))[0], unread
         async with self._room_for_files:
-            files = [(upload.name, await _download(upload)) for upload in wanted]
-            return await asyncio.wrap_future(
-                self._thread.submit(self._search, question, files, unread, scope)
-            )
+            fetched = [(upload.name, await _download(upload)) for upload in wanted]
+            unread += [Unread(name, "not fetched") for name, data in fetched if data is None]
+            files = tuple((name, data) for name, data in fetched if data is not None)
+            answer, not_text = await self._run(SearchJob(question, scope, files))
+        return answer, unread + not_text
 
-    def _search(
-        self, question: Question, files: list[tuple[str, bytes | None]], unread: list[Unread], scope: Scope
-    ) -> tuple[Answer, list[Unread]]:
-        texts, leaked = [question.text], False
-        for name, data in files:
-            if data is None:
-                unread.append(Unread(name, "not fetched"))
-                continue
-            try:
-                text = decode(data)
-            except InputError:
-                unread.append(Unread(name, "not text"))
-                continue
-            # The engine knows a notebook only when it stands alone, and sees only the cells that matter.
-            cells = notebook_as_text(text)
-            leaked = leaked or bool(cells and has_secret(text))
-            texts.append(cells or text)
-        try:
-            answer = self.engine.answer("\n\n".join(filter(None, texts)), question.title, scope)
-        except InputError:  # nothing was left to read
-            answer = Answer("unknown")
-        return replace(answer, leaked_secret=leaked or answer.leaked_secret), unread
+    async def _run(self, job: SearchJob) -> tuple[Answer, list[Unread]]:
+        if sum(len(data) for _, data in job.files) > MOST_BYTES_ON_A_THREAD:
+            return await _in_another_process(job)
+        return await asyncio.wrap_future(self._thread.submit(job.run, self._engine))
+
+
+async def _in_another_process(job: SearchJob) -> tuple[Answer, list[Unread]]:
+    pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, "-P", "-m", SearchJob.__module__, stdin=pipe, stdout=pipe, start_new_session=True
+    )
+    try:
+        output, _ = await process.communicate(pickle.dumps(job))
+    finally:
+        if process.returncode is None:
+            process.kill()
+    if process.returncode:
+        raise KbError(f"the search of a large file ended with status {process.returncode}")
+    result: tuple[Answer, list[Unread]] = pickle.loads(output)
+    return result
 
 
 async def _download(upload: Upload) -> bytes | None:

@@ -1,6 +1,5 @@
 import re
 import socket
-import sys
 
 import pytest
 import yarl
@@ -20,7 +19,6 @@ from tests.standins.github_app import eventually
 def refusal(kb, discord, engine, monkeypatch):
     """The one line with which the command ends."""
     monkeypatch.setattr("bot.discord.connection.running.Engine", lambda: engine)
-    monkeypatch.setattr("bot.discord.connection.running.SWITCH_SECONDS", sys.getswitchinterval())
 
     def run(*options, token=discord.token, exits=2):
         [line] = kb(

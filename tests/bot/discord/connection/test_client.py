@@ -64,6 +64,11 @@ def test_a_burst_is_acknowledged_in_full_before_any_search_ends(bot, discord, ho
     assert all(FAILURE in one.original.text for one in burst) and len(discord.posted) == 100
 
 
+def test_a_large_file_is_searched_outside_the_bots_process(bot, hold_searches):
+    log = "step 1: loss 0.5\n" * 10_000 + KNOWN
+    assert FAILURE in bot.command("kb ask", file=bot.file("train.log", log)).original.text
+
+
 def test_stopping_lets_an_answer_finish(bot, discord, hold_searches):
     asked = People(discord).command("kb ask", text=KNOWN)
     eventually(lambda: asked.callback)
