@@ -67,7 +67,7 @@ class Namespaces:
             table[e.MODULE] = e.OPEN
         if stub and (table[e.MODULE] in (e.OPEN, e.STUBBED) or e.MAYBE in table.values()):
             self._add_stub(table, module, stub)
-            if summary:
+            if summary and not summary.forwards:
                 table[e.MODULE] = e.STUBBED
         return table
 

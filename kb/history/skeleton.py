@@ -7,7 +7,6 @@ import warnings
 _LONG_STRING = re.compile(
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"""|\'\'\'(?:[^\'\\]++|\\.|\'(?!\'\'))*+\'\'\'', re.S
 )
-_STRAY_QUOTES = ('\'"""', "\"'''", '`"""')
 _ANY_STRING = re.compile(
     _LONG_STRING.pattern + r"""|(#[^\n]*+|"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+')""", re.S
 )
@@ -29,9 +28,12 @@ _TYPE_STATEMENT = re.compile(r"^( *)type (?=\w+ =)", re.M)
 
 
 def without_long_strings(source: str) -> str:
-    if any(quotes in source for quotes in _STRAY_QUOTES):  # only then is it worth stepping over short strings
+    code = _LONG_STRING.split(source)
+    # Triple quotes after a quote or a `#` may be inside a short string or a comment. Stepping over every one
+    # of those is slower, and seldom needed.
+    if any(mark in before[before.rfind("\n") + 1 :] for before in code[:-1] for mark in "\"'#"):
         return _ANY_STRING.sub(lambda string: string[1] or '""', source)
-    return _LONG_STRING.sub('""', source)
+    return '""'.join(code)
 
 
 def pieces(source: str) -> list[str]:

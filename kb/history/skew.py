@@ -28,6 +28,8 @@ def explain_skew(complaint: Complaint, report: Report) -> Explanation | None:
     if not case.having:
         position = case.possible[-1] if case.position is None else case.position
         is_unheard_of = case.lacking(position) and not may_be_served(case.history, subject.target)
+        if complaint.kind == "keyword" and _is_raised_inside(case):
+            return None  # the library unpacked it from a file or a server's reply: nobody typed it
         return advice.never_released(case, position) if is_unheard_of else None
     if subject.overridden:
         return advice.outdated_override(case, case.having[-1])
@@ -97,6 +99,11 @@ def _broken(case: Case, span: Span) -> Explanation | None:
     if case.complaint.kind == "keyword" and (entry.startswith(e.TOLERATED) or not case.subject.certain):
         return None
     return advice.broken_install(case, span)
+
+
+def _is_raised_inside(case: Case) -> bool:
+    frames = case.complaint.error.frames
+    return len(frames) > 1 and all(frame.library == case.history.package for frame in frames[-2:])
 
 
 def _found_a_file(case: Case) -> bool:

@@ -18,6 +18,7 @@ from kb.history.versions import minor
         ("accelerate.Accelerator:dispatch_batches", "0.34", "1.0"),
         ("peft.LoraConfig:use_dora", "0.9", "0.8"),
         ("trl.SFTConfig", "0.9", "0.8"),
+        ("datasets.load.prepare_module", "1.18", "2.0"),
         ("datasets.load_metric", "2.21", "3.0"),
         ("diffusers.FluxPipeline", "0.30", "0.29"),
         ("pytorch_lightning.Trainer:gpus", "1.9", "2.0"),

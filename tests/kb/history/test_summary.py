@@ -35,3 +35,9 @@ def test_cutting_out_bodies_loses_no_function_or_keyword(module):
 def test_a_file_that_misleads_the_patterns_is_still_read():
     source = 'QUOTES = \'"""\'\nclass A:\n    def f(self):\n        self.x = (1,\n2)\nEND = \'"""\'\n'
     assert {each.name for each in summarise(source).bindings} == {"QUOTES", "A", "A.f", "A.x", "END"}
+
+
+@pytest.mark.parametrize("stray", ['re.findall(r\'.*?""".*\', line)', '0  # ends at """'])
+def test_triple_quotes_in_a_short_string_or_comment_hide_nothing(stray):
+    source = f'def first(line):\n    return {stray}\n\ndef second():\n    """Words."""\n'
+    assert [each.name for each in summarise(source).bindings] == ["first", "second"]
