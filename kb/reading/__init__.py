@@ -1,6 +1,6 @@
 """Turning whatever was pasted into a `Report`."""
 
-from kb.reading import phrases, prose, reflow, roots
+from kb.reading import guesses, phrases, prose, reflow, roots
 from kb.reading.escapes import FENCE, plain_text
 from kb.reading.line import Line
 from kb.reading.lines import clean_lines
@@ -11,7 +11,7 @@ from kb.reading.versions import implied_versions, stated_versions
 from kb.report import Report
 
 # Raise it when the same text would be read differently: what was derived from old readings is then redone.
-READER_VERSION = 3
+READER_VERSION = 4
 
 _LONGEST_TITLE = 2000
 
@@ -26,8 +26,9 @@ def read_report(text: str, title: str = "") -> Report:
     findings.sightings += phrases.logged(lines) + _sightings_in_title(title)
     kept = prose.without_boilerplate(lines)
     if not roots.has_a_stated_root(findings.sightings):
-        guess = phrases.guessed(kept, title, findings.cut_off)
-        findings.sightings += roots.raised_in_last_frame(findings) or ([guess] if guess else [])
+        findings.sightings += roots.raised_in_last_frame(findings) or guesses.guessed(
+            kept, title, findings.cut_off
+        )
     errors = roots.choose(findings, title or _heading(lines))
     words = prose.own_words(title, kept)
     printed = "\n".join([title, *(line.text for line in lines)])

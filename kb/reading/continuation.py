@@ -13,7 +13,8 @@ _WRAPPED_FROM = 60  # characters
 _ENDS_MESSAGE = re.compile(
     r"\s*+(?:[-=_*+~#]{3}|#+ |\*\*|\$ |>>>|In \[|\([\w.-]+\) |</?[a-z]+>|!\[|\[\w+(?:-\d+)?\]$|frame #\d"
     r"|[\w.-]+@[\w.-]+[:$#]|Exception raised from|Stack trace|During handling|The above exception|PS [A-Z]:"
-    r"|(?:Original )?Traceback|Process finished|CPU times|Exception (?:in|ignored)|[\w.]*warn\w*\()"
+    r"|(?:Original )?Traceback|Process finished|CPU times|Exception (?:in|ignored)|[\w.]*warn\w*\("
+    r"|at [\w.$<> ]{1,200}\(\S{1,300}:\d+\)$|note: run with)"
 )
 # These messages go on after a blank line.
 _HAVE_PARAGRAPHS = ("Client Error", "Exception encountered", "Weights only load", "bootstrapping phase")

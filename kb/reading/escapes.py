@@ -63,7 +63,11 @@ def plain_text(text: str) -> str:
     if "](" in text:
         text = re.sub(_EDITOR_LINK, r"\1", text)
     if 'name": "' in text or "Exception Type:" in text:
-        text = re.sub(_FIELDS, lambda match: f"\n{match[1]}: " + match[2].removesuffix('",') + "\n", text)
+        text = re.sub(
+            _FIELDS,
+            lambda match: f"\nException Message: {match[1]}: " + match[2].removesuffix('",') + "\n",
+            text,
+        )
     if "<" in text:
         text = re.sub(r"<br ?/?>", "\n", re.sub(r"</?pre>", FENCE, text))
         text = re.sub(r"</?(?:code|b|i|em|strong|p)>", "", text)

@@ -9,7 +9,7 @@ _LONGEST = 700  # of a frame's line, what is looked at
 _PLAIN = re.compile(r"""\bFile ["']?([^"]{0,400}?)["']? ?, ?line (\d{1,7})(?:,? in\b ?(.*))?""")
 _STYLES = (
     # IPython 8
-    r"File (?P<path>[^\"]+?):(?P<line>\d{1,7})(?:, in (?P<function>[\w.<>]*).*)?$",
+    r"File (?P<path>[^\"]+?):(?P<line>\d{1,7})(?:,? in (?P<function>[\w.<>]*).*|(?<=\d) +[\d(].*)?$",
     r"(?P<path>(?:Cell|Input) In ?\[\d*\])(?:,? line (?P<line>\d{1,7}))?(?:, in (?P<function>[\w.<>]*))?",
     # Older IPython and Colab
     r"(?:\d+ frames ?)?(?P<path><[\w -]+>|(?:[A-Za-z]:[\\/][^:]*|\S*)\.py[cx]?) in ?"
@@ -42,7 +42,9 @@ def marked_source(text: str) -> tuple[int, str] | None:
     if match is None:
         return None
     # Flattened, it runs on into the next numbered line.
-    return int(match[1]), re.split(rf" +{int(match[1]) + 1}(?: |$)", match[2] or "")[0].strip()
+    return int(match[1]), re.split(rf" +(?:{int(match[1]) + 1}(?: |$)|\d+ frames$)", match[2] or "")[
+        0
+    ].strip()
 
 
 def _function_and_code(rest: str) -> tuple[str, str]:

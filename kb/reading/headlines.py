@@ -1,8 +1,9 @@
 """Recognising the line that states an error or a warning."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from kb.reading import programs
 from kb.reading.line import Line
 
 # Possessive, with the ending checked behind, so that a long word is read once.
@@ -29,25 +30,11 @@ _CODE = (
     r"|\bexcept[ (]*$"
 )
 
-_MAY_BE_TYPELESS = re.compile(
-    r"rror|ssertion|what\(\)|illed|egmentation|borted|atchdog|Check failed|exit code|llegal"
-    r"|dumped|[Ff]atal|free\(\)"
-)
-# What fails outside Python. The message starts where the pattern does, or at its group.
-_TYPELESS = (
-    r"Assertion (?:`|failed: |[^\n]{1,200}? failed).*",
-    r"what\(\): +(.+)",
-    r"\b(?:CUDA|HIP|cuDNN|NCCL|cuda runtime|Cuda|CUBLAS) [Ee]rror(?::| \(\d| (?:in|at):? \S+:\d).*",
-    r"\b(?:[A-Z]{1,3}: )?Error #\d+:.*",
-    r"Watchdog caught collective.*",
-    r"Check failed: .*",
-    r"Fatal Python error: .*",
-    r"(?<![\w./:-])[\w./:-]{2,300}+(?<=:) (?:fatal )?error: .*",
-    r"^\W{0,3}(?:.{0,80}\d+ )?((?:Killed|Segmentation fault|Bus error|Aborted|Illegal instruction"
-    r"|Floating point exception)"
-    r"(?: \(core dumped\)|: \d+|(?=\W{0,3}$|  +\S)))",
-    r"Segmentation fault \(core dumped\)|Process finished with exit code -?[1-9].*|^(?:free\(\): "
-    r"|double free).*",
+# A type that no colon follows: in brackets, as Python's `repr` has it, or in a retyped sentence.
+_LOOSE_TYPE = (
+    r"(?:<class '|\[|an? )?(?:\w+\.)*(?P<name>(?:[A-Za-z]{2,14} )??\w*[Ee]rror)"
+    r"(?:\((?P<quote>[\"'])|'> ?|\] ?| in [^:]{1,60}: | (?:saying|stating)(?: that)? "
+    r"|[ ,-]++(?!when|while|in |on |with|during))"
 )
 
 
@@ -56,6 +43,7 @@ class Headline:
     type: str | None
     message: str  # the rest of the line
     before: str = ""  # what precedes it on the line
+    is_verdict: bool = False  # the application names it as what stopped it
 
     @property
     def opens_line(self) -> bool:
@@ -98,13 +86,30 @@ def typed_headline(text: str, ends_traceback: bool) -> Headline | None:
 def typeless_headline(line: Line) -> Headline | None:
     if line.level == "pytest" and line.text.lstrip().startswith("assert "):
         return Headline("AssertionError", line.text)
-    if not _MAY_BE_TYPELESS.search(line.text):
-        return None
-    for pattern in _TYPELESS:
-        if match := re.search(pattern, line.text, re.ASCII):
-            group = match.lastindex or 0
-            return Headline(None, match[group], line.text[max(match.start() - 300, 0) : match.start()])
+    if stated := programs.stated_failure(line.text):
+        start, message = stated
+        return Headline(None, message, line.text[max(start - 300, 0) : start])
     return None
+
+
+def verdict_headline(text: str) -> Headline | None:
+    message = programs.verdict(text)
+    if message is None:
+        return None
+    typed = typed_headline(message.strip(), ends_traceback=True)
+    return replace(typed if typed and typed.opens_line else Headline(None, message), is_verdict=True)
+
+
+def loosely_typed(message: str) -> tuple[str | None, str]:
+    """Takes the type, if there is one, off the front of words that are known to be an error's."""
+    match = re.match(_LOOSE_TYPE, message[:300])
+    if match is None:
+        return None, message
+    name, rest = match["name"], message[match.end() :]
+    kind = _SPELLINGS.get(name.replace(" ", "").lower(), name)
+    if not re.fullmatch(r"[A-Z]\w+Error", kind):
+        return None, message
+    return kind, rest.rsplit(match["quote"] + ")", 1)[0] if match["quote"] else rest
 
 
 def _error_type(name: str) -> str | None:

@@ -7,7 +7,12 @@ from kb.reading import reflow
 from kb.reading.boxes import unboxed
 from kb.reading.escapes import FENCE, plain_text
 from kb.reading.line import Line
-from kb.reading.prefixes import split_at_prefixes, strip_prefixes, strip_unfamiliar_prefixes
+from kb.reading.prefixes import (
+    split_at_prefixes,
+    strip_elapsed_times,
+    strip_prefixes,
+    strip_unfamiliar_prefixes,
+)
 from kb.reading.skimming import skimmed
 
 _QUOTE = re.compile(r"(?: {0,3}>(?!>> ) ?){1,8}")
@@ -18,6 +23,7 @@ _KERAS_BAR = re.compile(r" *\d+/\d+ (?:\[[=>.]+\]|━)")
 def clean_lines(text: str) -> list[Line]:
     text = plain_text(skimmed(text))
     lines = reflow.unwrapped([_unquoted(raw) for raw in re.sub(r"\n{3,}", "\n\n", text).split("\n")])
+    strip_elapsed_times(lines)
     lines = [bare for line in lines for bare in _without_prefixes(line)]
     strip_unfamiliar_prefixes(lines)
     if any(line.source or line.level for line in lines):

@@ -12,6 +12,9 @@ _PERSONAL = re.compile(
     r"|Why) (?:to|do|can|is|should)"
     r"|(?:Can|Could|can|could) (?:you|some)|gives me |Is (?:there|this|it) )"
 )
+_JOINT = (
+    r"(?i),? (?:even though|although|though|but|and|so|when(?:ever)?|after|while|if|because|every time) $"
+)
 
 
 def is_personal(text: str) -> bool:
@@ -33,6 +36,8 @@ def first_line(message: str, before: str = "") -> tuple[str, bool]:
         message = _until_chinese_remark(message)
     if (remark := _PERSONAL.search(message)) and remark.start() > 8:
         head = message[: remark.start()]
+        if joint := re.search(_JOINT, head[-30:]):
+            head = head[: -len(joint[0])]
         if head.rstrip()[-1:] in ".,!?)]'\"`" or remark[0][0].isupper():
             message = head if head.count("'") % 2 == 0 or "n't" in head else message
     message = re.sub(r"^\*\* ?|\*\*_?$| \[repeated \d+x across cluster\].*", "", message.rstrip()).strip()
@@ -59,7 +64,7 @@ def _until_closed(message: str, quote: str) -> str:
 
 def _until_chinese_remark(message: str) -> str:
     """Windows words its own errors in Chinese, after a colon or a bracket; a path may be Chinese too."""
-    match = re.search(f"[{CJK}]", message)
+    match = re.search(f"[{CJK}]| [\u0400-\u04ff]{{2}}", message)
     if match is None or match.start() < 3:
         return message
     head = message[: match.start()]

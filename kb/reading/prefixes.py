@@ -31,6 +31,7 @@ _ORIGIN = re.compile(
 )
 _LEVELS: dict[str, Level] = {"W": "warning", "E": "error", "F": "error", "C": "error"}
 _MOST_PREFIXES = 10
+_ELAPSED = re.compile(r"(?:\d\.\d{3}|\d\d\.\d\d|\d{3,4}\.\d)(?: |$)")
 
 _LONGEST_PREFIXES = 300
 _EMBEDDED = (
@@ -87,6 +88,15 @@ def strip_unfamiliar_prefixes(lines: list[Line]) -> None:
                 line.source += match[0].strip()
             line.text = line.text[match.end() :]
             strip_prefixes(line)
+
+
+def strip_elapsed_times(lines: list[Line]) -> None:
+    """Docker repeats a failed step's output with the seconds since it began before each line."""
+    timed = [(line, match) for line in lines if (match := _ELAPSED.match(line.text))]
+    seconds = [float(match[0]) for _, match in timed]
+    if len(timed) > 3 and sum(a > b for a, b in pairwise(seconds)) <= len(timed) // 10:
+        for line, match in timed:
+            line.text = line.text[match.end() :]
 
 
 def _prefixes_end(text: str, start: int) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from kb.reading.frames import frame_in
 from kb.reading.headlines import TYPE_NAME
 from kb.reading.line import Line
 from kb.reading.messages import is_personal
@@ -18,13 +19,18 @@ _OPENS_A_LINE = re.compile(
 _NAMES_A_FILE = re.compile(r'File ["~/]|-packages|\.py in |<ipython-')
 _WHOLE_FRAME = re.compile(r'", line \d+, in \S+$')
 _ONLY_A_FRAME = re.compile(r'\s*+File "[^"]*+", line \d+(?:, in \S++)?\s*+')
+_NOTEBOOK_FRAME = re.compile(r"(?:File )?(?:~?/|~?\\|[A-Za-z]:\\|<ipython-)")
+_NUMBERED = re.compile(r" *+(?:-+> *)?\d{1,6}(?: |$)")
+_MOST_PIECES = 8
 _MAY_BE_FLAT = re.compile(r'File "|Traceback \(|Error|Exception|-> \d|Assertion ')
 _BREAK = (
     r"(?P<alone>(?:(?:Original |Exception Group |(?<![\w.])[A-Z]\w{2,60}+ {2,}+|(?:^|"
     r"(?<=--- ))\w{1,60}+ )??Traceback \(most recent call last\):?"
     r"|During handling of the above exception, another exception occurred:"
     r"|The above exception was the direct cause of the following exception:))"
-    r'|(?P<frame>File "[^"]{1,400}+", line \d|File \S{1,400}:\d+, in |Cell In ?\[\d+\], line'
+    r'|(?P<frame>File "[^"]{1,400}+", line \d|File \S{1,400}:\d+,? in '
+    r"|(?:Cell|Input) In ?\[\d+\],? (?:line|in)"
+    r"|File <[\w ]{1,30}>:\d|<ipython-input-[\w-]{1,40}> in \("
     r"|(?<!\S)(?:<ipython-input-[\w-]{1,40}>|[~/]\S{1,300}\.py|[A-Z]:\\\S{1,300}\.py) in [\w<]|"
     r"(?<!\S)-+> \d+ )"
     rf"|(?<![\w.])(?P<error>{TYPE_NAME}(?::|$|(?= Traceback| During| The above))|"
@@ -107,8 +113,20 @@ def with_frames_mended(lines: list[Line]) -> Iterator[Line]:
                         extra,
                     )
                     break
+        elif len(text) >= _NARROWEST_TERMINAL and _NOTEBOOK_FRAME.match(text):
+            line, taken = _notebook_frame(lines[index : index + _MOST_PIECES])
         yield line
         index += taken
+
+
+def _notebook_frame(lines: list[Line]) -> tuple[Line, int]:
+    """IPython's heading for a frame, which runs on until the numbered source, and how many lines it takes."""
+    taken = next((n for n, line in enumerate(lines) if not line.text or _NUMBERED.match(line.text)), 0)
+    if taken > 1 and lines[taken].text and not lines[0].text.endswith((")", ">")):
+        whole = "".join(line.text for line in lines[:taken])
+        if "Error" not in whole and frame_in(whole):
+            return replace(lines[0], text=whole), taken
+    return lines[0], 1
 
 
 def unflattened(line: Line) -> list[Line]:

@@ -33,14 +33,35 @@ def raised_in_last_frame(findings: Findings) -> list[Sighting]:
 
 def has_a_stated_root(sightings: list[Sighting]) -> bool:
     stated = (s for s in sightings if s.showing == "traceback" or (s.message and s.showing != "log"))
-    return any(not s.is_warning and not wrappers.is_wrapper(s) for s in stated)
+    return any(not (s.is_warning or s.survived or wrappers.is_wrapper(s) or _is_last_gasp(s)) for s in stated)
+
+
+def _is_last_gasp(sighting: Sighting) -> bool:
+    return sighting.type is None and sighting.message.startswith(
+        ("Aborted", "abort", "Process finished with")
+    )
+
+
+def _mark_clean_up(sightings: list[Sighting]) -> None:
+    """`Killed` after a failure is a launcher clearing up, not the system running out of memory."""
+    has_failed = False
+    for sighting in sightings:
+        if has_failed and sighting.message == "Killed":
+            sighting.stands_for_another = True
+        is_fatal = sighting.showing == "traceback" or sighting.message.startswith(
+            ("Received sig", "Watchdog")
+        )
+        has_failed |= is_fatal and not sighting.survived
 
 
 def choose(findings: Findings, title: str) -> Errors:
     warnings = [sighting for sighting in findings.sightings if sighting.is_warning]
     chains = _chains([sighting for sighting in findings.sightings if not sighting.is_warning])
-    title = letters(title)
-    candidates = _candidates(chains)
+    _mark_clean_up(findings.sightings)
+    verdict = next((sighting for sighting in findings.sightings if sighting.is_verdict), None)
+    title = letters(title) + (letters((verdict.type or "") + verdict.message[:200]) if verdict else "")
+    guesses = [sighting for sighting in findings.sightings if sighting.showing == "guess"]
+    candidates = [each for each in _candidates(chains) if each[0] not in guesses[1:]]  # a runner-up is listed
     candidates += [(w, [w]) for w in warnings if _may_be_the_point(w, title, findings.cut_off)]
     if not candidates:
         return Errors(None, (), (), tuple(map(_error, _distinct(warnings))))
@@ -111,7 +132,11 @@ def _weight(root: Sighting, chain: list[Sighting], title: str) -> float:
     if root.is_warning:
         return 0.5 + 1.35 * in_title + 0.1 * (root.type is None or "Future" not in root.type)
     if wrappers.is_wrapper(root):
+        if root.type is None and wrappers.only_passes_on(root.message):
+            return 0.9
         return 1.8 + 0.1 * bool(root.frames) - (root.showing == "log")
+    if root.is_verdict:  # above any traceback but its own
+        return _WEIGHTS["traceback"] + 0.3
     weight = _WEIGHTS[root.showing] + 0.1 * (root.type is not None)
     if root.position < 0 and root.showing not in ("log", "guess"):  # a title is often shortened or retyped
         return min(weight, 4.5) - (not root.message) * 3
@@ -120,12 +145,14 @@ def _weight(root: Sighting, chain: list[Sighting], title: str) -> float:
     if wrappers.is_aftermath(root):
         return weight - 2.5 + 0.3 * in_title
     if root.showing in ("log", "guess"):  # only unmistakable words are believed before a wrapper
-        return (
-            1.5
-            + 0.2 * in_title
-            + 0.5 * (machine_likeness(root.message) == UNMISTAKABLE)
-            + 0.05 * (root.showing == "guess")
-        )
+        unmistakable = machine_likeness(root.message) == UNMISTAKABLE
+        if unmistakable and (
+            in_title or (root.position < 0 and root.showing == "guess")
+        ):  # and before an error that was survived
+            return 4.15 + 0.05 * in_title + 0.05 * (in_title and root.showing == "guess")
+        # A guess that does not even complain rests on its place alone, so a logged error is surer.
+        edge = (0.05 if unmistakable or complains(root.message) else -0.05) * (root.showing == "guess")
+        return 1.5 + 0.2 * in_title + 0.5 * unmistakable + edge
     return weight + (2.5 if root.type else 0.9) * in_title - 2 * root.survived
 
 

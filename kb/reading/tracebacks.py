@@ -8,7 +8,7 @@ from typing import Literal
 from kb.reading.continuation import whole_message
 from kb.reading.escapes import FENCE
 from kb.reading.frames import frame_in, marked_source
-from kb.reading.headlines import Headline, typed_headline, typeless_headline
+from kb.reading.headlines import Headline, typed_headline, typeless_headline, verdict_headline
 from kb.reading.line import Line
 from kb.report import Frame
 
@@ -47,7 +47,8 @@ class Sighting:
     source: str = ""
     is_warning: bool = False
     survived: bool = False  # the program said that it carried on
-    introduces_another: bool = False  # its message goes on with a traceback
+    stands_for_another: bool = False  # what really failed is shown next to it
+    is_verdict: bool = False  # the application names it as what stopped it
 
 
 @dataclass
@@ -96,7 +97,7 @@ class _Walker:
             line.role = "traceback"
             return
         close = self.in_traceback and self.since_frame <= 1
-        headline = typed_headline(line.text, close) or self._announced(line)
+        headline = verdict_headline(line.text) or typed_headline(line.text, close) or self._announced(line)
         if self._is_code(line, headline):
             self.frames[-1] = replace(self.frames[-1], code=line.text.strip()[:300].rstrip("^~ "))
             line.role = "traceback"
@@ -124,7 +125,7 @@ class _Walker:
             self.announced = named[1] if named and named[1] not in ("Original", "Full") else None
             previous = self.lines[self.index - 2]
             if self.last and previous.role == "message" and previous.text.rstrip("'\" ").endswith(":"):
-                self.last.introduces_another = True
+                self.last.stands_for_another = True
         elif meaning == "survived":
             self.survived = True
         elif meaning == "reversed":
@@ -180,6 +181,8 @@ class _Walker:
         for continuation in self.lines[self.index : end]:
             continuation.role = "message"
         self.index = end
+        if not message and not headline.type:
+            return
         if not headline.is_warning:
             after = headline.message.partition(message)[2] if message else ""
             line.remark = f"{headline.before if headline.type else ''} {after[:2000]}".strip()
@@ -188,6 +191,9 @@ class _Walker:
         sighting.is_warning = headline.is_warning
         sighting.survived = line.level == "warning"
         self.findings.sightings.append(sighting)
+        sighting.is_verdict = headline.is_verdict
+        if self.last and headline.before.strip() == "Caused by:":  # Java prints the cause last
+            self.last.stands_for_another, sighting.showing, self.link = True, "line", "cause"
         ends_traceback = headline.opens_line or (self.since_frame <= 1 and not headline.is_warning)
         if headline.type is None or not (ends_traceback or not self.in_traceback):
             return

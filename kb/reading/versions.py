@@ -54,6 +54,9 @@ _NAME_BEFORE = re.compile(
     r"(?:[ .-]?_*(?:version|ver\.?|版本号?)_*)?[`*]*(?: ?\([^()]{0,40}\))?[*'\"]*"
     r"(?: *(?:==?|:|is|was|是|为|-|@|\|))?[ *`'\"(]*v?$"
 )
+_PINNED_IN_USE = (
+    rf"(?:(?P<found>found|you have)|[.,;)'`]|with|using) [(`]?([A-Za-z][\w-]{{0,40}}+)=={_NUMBER}"
+)
 _NOT_IN_USE = re.compile(
     r"(?:\bwork(?:s|ed|ing)|\bfine|downgrad|requir|at least|needs?\b|trained|compiled|built|roll"
     r"(?:ed|ing) back|before)[^.,;]{0,30}$"
@@ -67,6 +70,9 @@ def stated_versions(lines: list[Line]) -> dict[str, str]:
     label = ""  # forms and `pip show` put the name on an earlier line
     for line in lines:
         text = line.text[:600]
+        if line.role == "message":
+            for name, version in _beside_an_error(line):
+                said.setdefault(name, version)
         if line.role or not text.strip("` "):
             continue
         if "." in text and _ANY_NUMBER.search(text):
@@ -80,6 +86,17 @@ def stated_versions(lines: list[Line]) -> dict[str, str]:
                     (listed if is_field else said).setdefault(name, version)
         label = text.removeprefix("Name: ").strip("#*>:) ")[-60:]
     return said | listed
+
+
+def _beside_an_error(line: Line) -> list[tuple[str, str]]:
+    """A version that the person added to an error's line, or that the error found; not one it wants."""
+    found = [(name, version) for name, version, _ in _mentions(line.remark[:600].lower())]
+    text = line.text[-600:]
+    for match in re.finditer(_PINNED_IN_USE, text) if "==" in text else ():
+        wanted = not match["found"] and re.search(r"(?i)install|requir|upgrad|need", text[: match.start()])
+        if _name(match[2]) in _KNOWN and not wanted:
+            found.append((_name(match[2]), match[3]))
+    return found
 
 
 def _mentions(text: str) -> list[tuple[str, str, bool]]:

@@ -34,6 +34,21 @@ not compatible with input|internal assert|no file named|unable to create tensor
 could not find the monitored|gated repo for|couldn't connect to '|expecting value:|can't handle a mix
 does not match format|exceeds dimension|is not currently imported|must be of type|error(s) in loading
 failed finding central|ran out of input|expected sequence of|got an unexpected
+expected input[|expected scalar type|expected more than|expected object of|expected tensor|expected a '
+but the given|got an empty|has not been initialized|has not been allocated|were recorded for|contains either
+not enough memory|tried to allocate|unable to allocate|cannot allocate memory|allocation on device
+failed locating|while deserializing|failed to initialize nvml|unable to find an engine|unable to find a valid
+is not on the expected|can require gradients|appears to have died|kernel crashed while|session crashed after
+value not in list|is not in list|not found in the base model|is not a directory|permission denied:
+cannot be cast|can't be cast|cannot reshape|cannot unpack|cannot assign '|cannot access local|cannot index
+takes no arguments|argument must be|must be a dictionary|must be divisible|must be non-negative|must be one of
+only integer|unresolved external|undeclared identifier|was not declared in|has no member named
+no matching distribution|error when checking|is incompatible with layer|is incompatible with the layer
+incompatible shapes|is not an element of|no gradients provided|must feed a value|connection reset by peer
+max retries exceeded|certificate verify failed|broken pipe|does not recognize this arch|should have a `
+you should supply|you need to specify|you can't train|you can't move|you cannot perform
+please make sure to|`pip install -u|non-leaf|leaf variable|zero-size array|0-dim tensor|0-d tensor
+could not override '|is not in struct|header too |appropriate backend|no available memory for
 """
 MACHINE_PHRASES = tuple(_MACHINE.strip("\n").replace("\n", "|").split("|"))
 
@@ -64,14 +79,22 @@ FAILING_PHRASES = (
         "only ",
     ),
     *("there is no ", "need to ", "needs to ", "overflow", "too large", "is empty", "denied"),
+    *("has not been", "is not a", "too small", "not enough", "not compatible", "incompatible", "not exist"),
+    *(" not in the ", "no longer supported", "n't have "),
 )
 # A program names code and values where a person would describe them.
-_TECHNICAL = r"[a-z]_[a-z]|\w\(\)|\w\.\w+\.\w|['`][\w./=-]+['`]|\[\d+, ?\d|\(\d+[,)]|\b(?:tensor|dtype)\b"
+_TECHNICAL = (
+    r"[a-z]_[a-z]|\w\(\)|\w\.\w+\.\w|['`][\w./=-]+['`]|\[\d+, ?\d|\(\d+[,)]"
+    r"|\b(?:tensors?|dtype)\b|\w::\w|\b\d[dD]\b"
+)
 _OPENING = (
     r"(?:cannot|can't|could not|couldn't|unable to|failed to|unknown|invalid|unsupported|expected"
     r"|unexpected) "
 )
-_CONTRAST = r"\b(?:expect|must|should)\w* .{1,150}(?:\bgot\b|\bfound\b|, not \w+\W*$|\binstead\b)"
+_CONTRAST = (
+    r"\b(?:expect|must|should)\w* .{1,150}(?:\bgot\b|\bfound\b|, not \w+\W*$|\binstead\b)"
+    r"|\bis not compatible with the current|\w::\w+ does not exist|\w, got [^ ]*[\d'<\[(]"
+)
 
 INTRODUCTION = (
     r"(?:\b(?:errors?|exception|warning|message|gets?|got|getting|gives?|see|says|shows|prints"
@@ -79,11 +102,21 @@ INTRODUCTION = (
     r"|reports?|this|following|fails with|logs|please|saw)\b|报错|错误|提示|出现)"
 )
 
-SAYS = r"\b(?:says|gives|raises|throws|shows|prints|fails with|I get|I got) "
-ANNOUNCEMENT = r"(?:\berror(?: message)?(?: is| below| like this| occurs| occurred)?|报错|错误)(?:如下)?:? *"
-# The place where the quoted words begin: `the error "...`, or English after the Chinese for "error".
+_RAISES = r"raises|throws|(?:fail|crashe|die|stop|exit|abort)s with"
+_VERBS = rf"says|saying|gives|shows|prints|reports|complains(?: that)?|{_RAISES}"
+SAYS = rf"\b(?:{_VERBS}|[Ii] get|[Ii] got|[Gg]etting|(?i:how (?:to|do i|can i) (?:fix|solve|resolve))) "
+LEAD_IN = rf"(?:{INTRODUCTION}|\b(?:{_VERBS}|fix|solve|resolve))"
+_THE_ERROR = (
+    r"\b(?:error|exception)(?: message| msg| log| info)?(?: i (?:get|got|see|am getting))?"
+    r"(?: is| was| below| like this| occurs| occurred| as follows| is as follows)?"
+)
+ANNOUNCEMENT = rf"(?:{_THE_ERROR}|报错|错误)(?:信息)?(?:如下)?[* ]*:? *"
+# The place where the quoted words begin: `the error "...`, or English after the word for "error".
 QUOTATION = (
-    r"""(?:\berror(?: message)?(?: is)?:? [`"']|(?:报错|错误|提示)(?:如下|是|为)?[:,， `"']*)(?=[ -~]{16})"""
+    rf"""(?:(?:{_THE_ERROR}|\b(?:the message|{_RAISES}))(?:: | )[`"']"""
+    rf"""|\b(?:the|this|an|following) {_THE_ERROR} ?[:-] (?=[a-z])|"error": ?"(?=\w+ \w)"""
+    r"""|(?:报错|错误|提示|显示|エラー|에러|오류|ошибк[ау])(?:信息)?(?:如下|是|为)?[:,， `"']*)"""
+    r"(?=[ -~]{16})"
 )
 POINTERS_TO_TITLE = (
     "this error",
@@ -94,6 +127,7 @@ POINTERS_TO_TITLE = (
     "这个错",
     "报错",
     "如题",
+    *("see title", "as title", "in title", "following error", "same error", "错误", "エラー", "에러", "오류"),
     "<img",
     "![",
 )
@@ -113,6 +147,7 @@ BARE_WARNINGS = (
     *("you are using the default legacy", "special tokens have been", "`use_cache=true` is", "both `max_new"),
     *("the following generation flags", "some parameters are on the meta", "the tokenizer class you load"),
     *("we detected that you", "using pad_token, but", "the current process just got forked"),
+    *("none of the inputs have", "the installed version of bitsandbytes", "a module that was compiled using"),
 )
 
 

@@ -16,7 +16,16 @@ _WRAPPER_MESSAGE = re.compile(
     r"|Worker(?:Proc init\w+)? failed|Background loop|Task finished unexp|Failed to import \S+ because of"
     r"|Initialization failed|Capture cuda graph failed|-- Process \d+ terminated"
     r"|Command .{1,999} returned non-zero|An error occurred while gen"
-    r"|(?:subprocess-exited-with|metadata-generation)-|failed \(exitcode|Error executing (?:job|method)"
+    r"|failed \(exitcode|Error executing (?:job|method)"
+)
+# What each tool round a failed build step or a dead process adds.
+_PASSED_ON = (
+    r"\W{0,3}(?:(?i:error): )*(?:collect2: |ninja: |g?make(?:\[\d+\])?: \*"
+    r"|Failed (?:building wheel|to build )"
+    r"|failed to solve: |Could not build wheels|[Cc]ommand (?:'.{1,200}' failed with exit|errored out)"
+    r"|(?:clang|gcc): error: linker command|Error generating file|Received sigquit"
+    r"|subprocess-exited-with|metadata-generation-"
+    r"|.{1,150} did not run successfully)"
 )
 _POINTERS = (
     "ee stack trace",
@@ -33,7 +42,7 @@ _AFTERMATH_TYPES = {
 _AFTERMATH_MESSAGE = re.compile(
     r"Connection (?:closed|reset) by peer|exited unexpectedly|Event loop is closed"
     r"|Watchdog caught|Socket Timeout"
-    r"|NCCL communicator was aborted|^Aborted|Process finished with|Fatal Python error: Aborted"
+    r"|NCCL communicator was aborted|^Aborted|^abort$|Process finished with|Fatal Python error: Aborted"
     r"|Timed out waiting"
 )
 _CARRIERS = (
@@ -42,10 +51,16 @@ _CARRIERS = (
 )
 
 
+def only_passes_on(message: str) -> bool:
+    return re.match(_PASSED_ON, message) is not None
+
+
 def is_wrapper(sighting: Sighting) -> bool:
+    if sighting.type is None and only_passes_on(sighting.message):
+        return True
     if sighting.type in _WRAPPER_TYPES or _WRAPPER_MESSAGE.match(sighting.message):
         return True
-    if sighting.introduces_another or sighting.message.endswith(("raised:", "with the following error:")):
+    if sighting.stands_for_another or sighting.message.endswith(("raised:", "with the following error:")):
         return True
     return sighting.type is not None and any(pointer in sighting.message[:300] for pointer in _POINTERS)
 
