@@ -25,6 +25,7 @@ def answer_lines(answer: Answer) -> list[str]:
     if answer.verdict == "known":
         failure = answer.failures[0]
         blocks = [[_heading(failure), *_what_was_read(answer)], _meaning(failure), *_causes(failure)]
+        blocks.append(_facts(failure.facts[1:]))  # they end in pinning a release, so the cure comes first
     elif answer.verdict == "possible":
         heading = click.style("No certain match. These may be it:", bold=True, fg="yellow")
         blocks = [[heading, *_what_was_read(answer)], *map(_candidate, answer.failures)]
@@ -59,7 +60,11 @@ def _heading(failure: FailureAnswer) -> str:
 
 
 def _meaning(failure: FailureAnswer) -> list[str]:
-    return [*_wrap(failure.meaning), *(line for fact in failure.facts for line in _field("Releases", fact))]
+    return [*_wrap(failure.meaning), *_facts(failure.facts[:1])]
+
+
+def _facts(facts: tuple[str, ...]) -> list[str]:
+    return _field("Found", " ".join(facts))
 
 
 def _what_was_read(answer: Answer) -> list[str]:

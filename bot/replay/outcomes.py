@@ -31,7 +31,8 @@ class Outcome:
 def replay(engine: Engine, thread: Thread) -> Outcome:
     silent = Outcome(thread.number, thread.url, thread.title, "silent")
     post = Post(0, thread.author, thread.body, "", by_maintainer=thread.association in MAINTAINERS)
-    if reason := rules.why_not_a_newcomers_issue(Conversation(thread.title, (post,))):
+    conversation = Conversation(thread.title, (post,))
+    if reason := rules.why_not_a_newcomers_issue(conversation):
         return replace(silent, reason=reason)
     own = frozenset({thread.repo})
     try:
@@ -39,7 +40,7 @@ def replay(engine: Engine, thread: Thread) -> Outcome:
     except InputError:
         return replace(silent, reason="the issue has no text that can be read")
     answer = replace(answer, threads=tuple(_as_it_was(found, thread.created_at) for found in answer.threads))
-    if reason := rules.why_not_sure_enough(answer):
+    if reason := rules.why_not_sure_enough(answer, conversation):
         return replace(silent, reason=reason)
     failure = failure_named(answer)
     return replace(

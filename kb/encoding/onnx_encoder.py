@@ -1,6 +1,8 @@
 """A sentence-transformers model under ONNX Runtime, which starts in a fraction of torch's time."""
 
+import os
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from kb.encoding.model_files import ModelFiles
 from kb.errors import KbError
 
 # On a CPU a larger batch only spills out of the cache.
-_BATCH_TOKENS = 1024
+_BATCH_TOKENS = 512
 
 
 class OnnxEncoder:
@@ -24,8 +26,9 @@ class OnnxEncoder:
         self.model = files.identity
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
-        # Idle workers would otherwise spin, taking a core from whatever is reading the next texts.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Threads that share one small batch wait for each other, many times over on a busy machine.
+        # Whole batches are shared out instead.
+        options.intra_op_num_threads = 1
         try:
             self._tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
             self._session = onnxruntime.InferenceSession(str(graph), options, ["CPUExecutionProvider"])
@@ -42,7 +45,9 @@ class OnnxEncoder:
             return self.encode([""])[:0]
         tokens = [self._tokenizer.encode(self._prepared(text)).ids for text in texts]
         order = sorted(range(len(texts)), key=lambda row: len(tokens[row]), reverse=True)
-        pooled = np.concatenate([self._run(batch) for batch in _batches([tokens[row] for row in order])])
+        batches = list(_batches([tokens[row] for row in order]))
+        with ThreadPoolExecutor(os.cpu_count()) as workers:
+            pooled = np.concatenate(list((workers.map if len(batches) > 1 else map)(self._run, batches)))
         vectors = np.empty(pooled.shape, np.float32)
         vectors[order] = pooled / np.linalg.norm(pooled, axis=1, keepdims=True).clip(1e-12)
         return vectors
@@ -79,6 +84,9 @@ class OnnxEncoder:
 def _batches(longest_first: list[list[int]]) -> Iterator[list[list[int]]]:
     start = 0
     while start < len(longest_first):
-        size = max(1, _BATCH_TOKENS // max(1, len(longest_first[start])))
-        yield longest_first[start : start + size]
-        start += size
+        width = max(1, len(longest_first[start]))
+        fitting = longest_first[start : start + max(1, _BATCH_TOKENS // width)]
+        # Padding costs as much as text, so a much shorter one begins the next batch.
+        batch = [tokens for tokens in fitting if len(tokens) >= 0.7 * len(fitting[0])]
+        yield batch
+        start += len(batch)

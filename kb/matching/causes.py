@@ -27,15 +27,20 @@ def rank_causes(failure: Failure, values: dict[str, str], clues: Clues) -> list[
     """Causes that can happen to this reader first, then by their cues, then commonest first."""
     weighed = []
     for cause in failure.causes:
-        possible = _can_happen(cause, clues.report)
-        seen = sorted(_cues_seen(cause, values, clues), key=lambda cue: -cue[0]) if possible else []
+        seen = sorted(_cues_seen(cause, values, clues), key=lambda cue: -cue[0])
+        # The error's own words are surer than a stated version, which may be another environment's.
+        possible = _can_happen(cause, clues.report) or bool(seen and seen[0][0] >= VALUE_WEIGHT)
+        seen = seen if possible else []
         weight = seen[0][0] + FURTHER_CUE * sum(weight for weight, _ in seen[1:]) if seen else 0
         weighed.append((weight, RankedCause(cause, seen[0][1] if seen else None, possible)))
     return [ranked for _, ranked in sorted(weighed, key=lambda pair: (not pair[1].possible, -pair[0]))]
 
 
 def _can_happen(cause: Cause, report: Report) -> bool:
-    ranges = [*cause.applies.items(), *((name, f"<{first}") for name, first in cause.fixed_in.items())]
+    # With pins, or one script and no `fixed_in`, `applies` only says where the example shows the cause.
+    bounds_the_example = cause.pins or (cause.repro and not cause.diff and not cause.fixed_in)
+    applies = {} if bounds_the_example else cause.applies
+    ranges = [*applies.items(), *((name, f"<{first}") for name, first in cause.fixed_in.items())]
     if any(versions.within(report, package, wanted) is False for package, wanted in ranges):
         return False
     systems = set(cause.needs) - {"cuda"}

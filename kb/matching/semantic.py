@@ -1,6 +1,7 @@
 """The failures' passages as sentence embeddings in FAISS."""
 
 import hashlib
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,16 +13,22 @@ import numpy as np
 from kb import settings
 from kb.corpus.model import Failure
 from kb.encoding import Encoder
+from kb.encoding.nearest import search_on_one_thread
 from kb.files import write_atomically
 from kb.matching.passages import failure_passages
 
 NEIGHBOURS = 150
+WORTH_ANNOUNCING = 300  # passages
+
+log = logging.getLogger(__name__)
 
 
 class SemanticIndex:
     """Vectors are filed under a hash of their text, so only new or changed passages are ever embedded."""
 
-    def __init__(self, failures: Iterable[Failure], encoder: Encoder, *, save: bool = True):
+    def __init__(
+        self, failures: Iterable[Failure], encoder: Encoder, *, save: bool = True, announce: bool = True
+    ):
         self._encoder = encoder
         self._owners: dict[int, list[str]] = defaultdict(list)
         texts = {}
@@ -36,6 +43,8 @@ class SemanticIndex:
         new, gone = [key for key in texts if key not in stored], stored - texts.keys()
         if gone:
             self._index.remove_ids(np.array(list(gone), dtype=np.int64))
+        if announce and len(new) > WORTH_ANNOUNCING:
+            log.warning("Embedding the failures, once. This takes some seconds.")
         if new:
             vectors = encoder.encode([texts[key] for key in new])
             self._index = self._index or faiss.IndexIDMap(faiss.IndexFlatIP(vectors.shape[1]))
@@ -47,7 +56,7 @@ class SemanticIndex:
 
     def scores(self, texts: Sequence[str]) -> list[dict[str, float]]:
         """For each text, the cosine of each nearby failure's nearest passage."""
-        cosines, keys = self._index.search(self._encoder.encode(texts), NEIGHBOURS)
+        cosines, keys = search_on_one_thread(self._index, self._encoder.encode(texts), NEIGHBOURS)
         nearest: list[dict[str, float]] = [{} for _ in texts]
         for found, row, row_keys in zip(nearest, cosines.tolist(), keys.tolist(), strict=True):
             for cosine, key in zip(row, row_keys, strict=True):
@@ -57,7 +66,7 @@ class SemanticIndex:
 
 
 def build_index(failures: Iterable[Failure], encoder: Encoder) -> SemanticIndex:
-    return SemanticIndex(failures, encoder)
+    return SemanticIndex(failures, encoder, announce=False)
 
 
 def _key(text: str) -> int:

@@ -124,7 +124,10 @@ def _values(message: Message, place: _Place) -> dict[str, str] | None:
     found = template.find(place.pasted)
     if found is None or (message.type and place.type and not _same_type(message.type, place.type)):
         return None
-    if place.prose and template.size < DISTINCT_IN_PROSE:
+    # A title that is little more than the wording is the error, however short.
+    if place.prose and template.size < min(
+        DISTINCT_IN_PROSE, max(DISTINCT_IN_MESSAGE, len(place.pasted.letters) / 2)
+    ):
         return None
     if template.size < DISTINCT_IN_MESSAGE and found.letters_before and not template.gaps[0].names:
         return None

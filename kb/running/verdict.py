@@ -6,8 +6,10 @@ from pathlib import Path
 from kb.answer import Answer
 from kb.engine import Engine
 from kb.errors import InputError
+from kb.reading import read_report
 from kb.reading.decoding import decode
 from kb.running.environment import installed_versions
+from kb.scope import Scope
 
 KILLED = (-9, 137)  # by SIGKILL, seen directly or through a shell
 STOPPED_ON_PURPOSE = {code for n in (1, 2, 13, 15) for code in (-n, 128 + n)}  # SIGHUP, INT, PIPE and TERM
@@ -37,6 +39,7 @@ def answer_for(program: str, code: int, output: bytes, *, killed_for_memory: boo
         text = decode(output)
     except InputError:
         return None
-    answer = engine.answer(text, versions=installed_versions(program, text))
-    # Ordinary output is no description of a failure, so likeness to one means nothing.
-    return answer if answer.error else None
+    # Ordinary output is no description of a failure, so likeness to one would mean nothing.
+    scope = Scope(only_known=not read_report(text).has_clear_error)
+    answer = engine.answer(text, scope=scope, versions=installed_versions(program, text))
+    return None if scope.only_known and answer.verdict != "known" else answer

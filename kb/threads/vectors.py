@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from kb.encoding.nearest import search_on_one_thread
 from kb.threads.database import Database
 from kb.threads.schema import fact
 from kb.threads.vector_file import VectorFile, recorded_file
@@ -111,5 +112,5 @@ def _search_file(index: Any, query: Vectors, visible: Visible, most: int) -> lis
             level.append(faiss.IDSelectorOr(level.pop(0), level.pop(0)))
             selectors.append(level[-1])
         parameters.sel = level[0]
-    _, ids = index.search(query[None], most, params=parameters)
+    _, ids = search_on_one_thread(index, query[None], most, parameters)
     return [thread for thread in ids[0].tolist() if thread >= 0]

@@ -93,3 +93,11 @@ def test_a_kernels_assertion_outranks_the_error_that_follows_it():
         log + traceback(f"RuntimeError: {debris}"), a=Message("Assertion t >= 0"), b=Message(debris)
     )
     assert found == [("a", True), ("b", True)]
+
+
+def test_a_short_wording_counts_as_a_title_but_not_inside_a_sentence():
+    index = SignatureIndex([Failure("a", "a", "", (Message("sprockets are gone"),), (), ())])
+    assert [match.sure for match in index.match(read_report("Any idea?", "Sprockets are gone"))] == [True]
+    assert (
+        index.match(read_report("Any idea?", "Since the sprockets are gone from the shop I use cogs")) == []
+    )

@@ -4,7 +4,7 @@ import pytest
 
 from bot.github.deciding.conversation import Conversation, Post
 from bot.github.deciding.rules import standing_stop, why_not_a_newcomers_issue, why_not_sure_enough
-from kb.answer import Answer, RootError, ThreadAnswer, ThreadFix
+from kb.answer import Answer, CauseAnswer, FailureAnswer, RootError, ThreadAnswer, ThreadFix
 
 ISSUE = Post(1, "reporter", "", "")
 SOLVED = ThreadAnswer("url", "title", 1.0, "a/b", 1, "closed", ThreadFix("fix", "url"), same_error=True)
@@ -37,8 +37,43 @@ def test_who_may_stop_and_resume(said, stopped_by):
     ],
 )
 def test_what_is_sure_enough_to_say_unasked(verdict, thread, reason):
-    answer = Answer(verdict, RootError("E", "m"), threads=(thread,) if thread else ())
-    assert why_not_sure_enough(answer) == reason
+    answer = Answer(verdict, RootError("E", "m"), (failure(),), threads=(thread,) if thread else ())
+    assert why_not_sure_enough(answer, Conversation("", (ISSUE,))) == reason
+
+
+def failure(diff=None):
+    return FailureAnswer("id", "", 1.0, "", (CauseAnswer("cause", "", "", "not_run", "", diff=diff),))
+
+
+@pytest.mark.parametrize(
+    ("diff", "raised_in", "title", "speaks"),
+    [
+        ("-a\n+b", "vllm", "It crashes", False),
+        ("-a\n+b", None, "vLLM crashes", False),
+        ("-a\n+b", "skorch", "vLLM is installed too", True),
+        (None, "vllm", "It crashes", True),
+    ],
+)
+def test_somebody_running_a_server_is_not_told_to_change_their_code(diff, raised_in, title, speaks):
+    answer = Answer("known", failures=(failure(diff),), raised_in=raised_in)
+    assert (why_not_sure_enough(answer, Conversation(title, (ISSUE,))) is None) == speaks
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "speaks"),
+    [
+        ("[RFC]: another start method", "", False),
+        ("[CI Failure]: samplers", "", False),
+        ("cat should accept half tensors", "", False),
+        ("Bad rows", "### Feature request\nSkip them.", False),
+        ("Bad rows", "I can open a PR for this.", False),
+        ("Error in test_net.py, what should I do?", "", True),
+        ("Feature extraction crashes", "### Features I use", True),
+        ("Training fails", "", True),
+    ],
+)
+def test_proposals_and_diagnoses_are_left_to_people(title, text, speaks):
+    assert (why_not_a_newcomers_issue(Conversation(title, (replace(ISSUE, text=text),))) is None) == speaks
 
 
 def test_pull_requests_and_closed_issues_are_not_answered_unasked():

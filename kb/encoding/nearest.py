@@ -1,0 +1,15 @@
+"""Asking FAISS one question."""
+
+from typing import Any
+
+import faiss
+
+
+def search_on_one_thread(index: faiss.Index, queries: Any, most: int, parameters: Any = None) -> Any:
+    """A question is too small to share out: on a busy machine, the waiting costs more than the search."""
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        return index.search(queries, most, params=parameters)
+    finally:
+        faiss.omp_set_num_threads(threads)
