@@ -49,7 +49,7 @@ class Report:
 
     @property
     def raised_in(self) -> str | None:
-        """The library whose code called the failing operation. None for the reader's own, or with no frames."""
+        """The library whose code called the failing operation. None for the reader's own, or no frames."""
         frames = next((error.frames for error in (self.error, *self.chain) if error and error.frames), ())
         return next((frame.library for frame in reversed(frames) if frame.library not in _BENEATH), None)
 

@@ -13,7 +13,7 @@ LONGEST_VALUE = 400  # letters that one placeholder may span
 MOST_ATTEMPTS = 50
 
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([A-Za-z_]\w*)\}")
-# Cyrillic, kana, Han and Hangul count too. Accented Latin does not: it is what a wrong encoding leaves behind.
+# Cyrillic, kana, Han and Hangul count too. Accented Latin does not: wrong encodings leave it behind.
 _ALPHABET = "A-Za-z0-9\u0410-\u044f\u3041-\u30ff\u4e00-\u9fff\uac00-\ud7a3"
 _LETTER = re.compile(f"[{_ALPHABET}]")
 _NOT_LETTERS = re.compile(f"[^{_ALPHABET}]+")

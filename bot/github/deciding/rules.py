@@ -10,14 +10,16 @@ ANSWERS_PER_PERSON, ANSWERS_PER_REPOSITORY, LIMIT_SECONDS = 10, 60, 3600
 
 # Whoever writes these knows what the error means, and is asking the project to change.
 _TITLE_OF_A_PROPOSAL = re.compile(
-    r"^\W*(?:rfc|feature|feat|new model|proposal|enhancement|roadmap|tracking|ci|flaky) ?[]:(]|feature request"
+    r"^\W*(?:rfc|feature|feat|new model|proposal|enhancement|roadmap|tracking|ci|flaky) ?[]:(]"
+    r"|feature request"
     r"|\b(?:ci|unit|build) (?:tests? )?fail|::test_|\btest_\w+\.py fail"
     r"|\b(?:should(?! i\b)|inconsisten|regression in|leak|incorrect|misleading|implement |behav|guide for)"
     r"|^\W*(?:support|add|allow|make|skip|fix)\b(?! me)|\bsupport the\b",
     re.IGNORECASE,
 )
 _TEXT_OF_A_PROPOSAL = re.compile(
-    r"^#+\W*(?:feature(?: request|\s*$)|motivation|(?:proposed|suggested|possible) (?:fix|solution)|root cause)"
+    r"^#+\W*(?:feature(?: request|\s*$)|motivation"
+    r"|(?:proposed|suggested|possible) (?:fix|solution)|root cause)"
     r"|\b(?:open|send|submit|make|create) a (?:pr|pull request)\b|\b(?:better|clearer|helpful) error\b"
     r"|\berror message (?:is|should)\b|\bwould be (?:nice|good|great|better)\b",
     re.IGNORECASE | re.MULTILINE,
