@@ -4,7 +4,7 @@ import re
 
 from bot.github.deciding.conversation import Conversation, Post
 from bot.limits import Limit
-from kb.answer import Answer, ThreadAnswer
+from kb.answer import Answer, RootError, ThreadAnswer
 
 ANSWERS_PER_PERSON, ANSWERS_PER_REPOSITORY, LIMIT_SECONDS = 10, 60, 3600
 
@@ -24,6 +24,7 @@ _TEXT_OF_A_PROPOSAL = re.compile(
     r"|\berror message (?:is|should)\b|\bwould be (?:nice|good|great|better)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_LIBRARY_OWNERS = ("pytorch", "huggingface", "lightning-ai", "scikit-learn", "numpy")
 _SERVERS = ("vllm", "sglang", "lmdeploy", "text_generation_server", "tensorrt_llm")
 
 
@@ -62,10 +63,10 @@ def why_not_a_newcomers_issue(conversation: Conversation) -> str | None:
     return None if conversation.is_open else "the issue is already closed"
 
 
-def why_not_sure_enough(answer: Answer, conversation: Conversation) -> str | None:
+def why_not_sure_enough(answer: Answer, conversation: Conversation, repo: str) -> str | None:
     """Whether an answer may be given unasked."""
     if answer.verdict == "known":
-        return _why_beside_the_point(answer, conversation)
+        return _why_beside_the_point(answer, conversation, repo)
     if any(map(solves_the_same_error, answer.threads)):
         return None
     if any(thread.same_error for thread in answer.threads):
@@ -75,14 +76,25 @@ def why_not_sure_enough(answer: Answer, conversation: Conversation) -> str | Non
     return "the match is only possible" if answer.verdict == "possible" else "the error is not a known one"
 
 
-def _why_beside_the_point(answer: Answer, conversation: Conversation) -> str | None:
-    """The failure is known, but advice on one's own code is no use to somebody who wrote none of it."""
+def _why_beside_the_point(answer: Answer, conversation: Conversation, repo: str) -> str | None:
+    """The failure is known, but its advice is for another kind of reader."""
+    # In a library's own tracker, a title that makes a claim of its own reports a bug and quotes the error only
+    # as evidence. One that repeats the error is asking what it means.
+    if repo.partition("/")[0] in _LIBRARY_OWNERS and not _title_repeats_error(conversation.title, answer):
+        return "it reports a bug in the library, and the error is only its evidence"
     text = f"{conversation.title} {conversation.posts[0].text}".lower()
     no_frames = not (answer.raised_in or answer.own_frame)
     serving = answer.raised_in in _SERVERS or (no_frames and any(server in text for server in _SERVERS))
     if serving and answer.failures[0].causes[0].diff:
         return "the mistake is inside a model server, not in the reporter's code"
     return None
+
+
+def _title_repeats_error(title: str, answer: Answer) -> bool:
+    said = " ".join(re.findall(r"\w+", title.lower()))
+    error = answer.error or RootError(None, "")
+    words = re.findall(r"\w+", f"{error.type or ''} {error.message[:300]}".lower())
+    return any(" ".join(words[start : start + 4]) in said for start in range(max(1, len(words) - 3)) if words)
 
 
 def solves_the_same_error(thread: ThreadAnswer) -> bool:

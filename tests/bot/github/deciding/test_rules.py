@@ -38,7 +38,7 @@ def test_who_may_stop_and_resume(said, stopped_by):
 )
 def test_what_is_sure_enough_to_say_unasked(verdict, thread, reason):
     answer = Answer(verdict, RootError("E", "m"), (failure(),), threads=(thread,) if thread else ())
-    assert why_not_sure_enough(answer, Conversation("", (ISSUE,))) == reason
+    assert why_not_sure_enough(answer, Conversation("", (ISSUE,)), "a/b") == reason
 
 
 def failure(diff=None):
@@ -56,7 +56,7 @@ def failure(diff=None):
 )
 def test_somebody_running_a_server_is_not_told_to_change_their_code(diff, raised_in, title, speaks):
     answer = Answer("known", failures=(failure(diff),), raised_in=raised_in)
-    assert (why_not_sure_enough(answer, Conversation(title, (ISSUE,))) is None) == speaks
+    assert (why_not_sure_enough(answer, Conversation(title, (ISSUE,)), "a/b") is None) == speaks
 
 
 @pytest.mark.parametrize(
@@ -82,3 +82,17 @@ def test_pull_requests_and_closed_issues_are_not_answered_unasked():
     assert (
         why_not_a_newcomers_issue(Conversation("", (ISSUE,), is_open=False)) == "the issue is already closed"
     )
+
+
+@pytest.mark.parametrize(
+    ("repo", "title", "speaks"),
+    [
+        ("pytorch/pytorch", "Slicing forgets the device", False),
+        ("pytorch/pytorch", "Help: expected all tensors to be on...", True),
+        ("acme/app", "Slicing forgets the device", True),
+    ],
+)
+def test_in_a_librarys_own_tracker_only_a_question_about_the_error_is_answered(repo, title, speaks):
+    error = RootError("RuntimeError", "Expected all tensors to be on the same device")
+    answer = Answer("known", error, (failure(),))
+    assert (why_not_sure_enough(answer, Conversation(title, (ISSUE,)), repo) is None) == speaks
