@@ -94,11 +94,13 @@ def _places(clues: Clues) -> Iterator[_Place]:
         for error in errors[:MOST_ERRORS]:
             routine = error.guessed and _ROUTINE.search(error.message)
             quoted = error.type in ("AssertionError", "Failed") and _EXPECTED_BY_A_TEST.search(error.message)
+            # A bare "Killed" after another error is the clean-up.
+            aftermath = error.wrapper and not error.type and not no_root
             yield _Place(
                 Pasted(error.message[:LONGEST_MESSAGE]),
                 error.type,
                 weight,
-                settles and not (routine or quoted),
+                settles and not (routine or quoted or aftermath),
             )
     yield _Place(Pasted(report.title), None, 0.35, no_root, prose=True)
     yield _Place(Pasted(report.words[:LONGEST_MESSAGE]), None, 0.3, no_root, prose=True)

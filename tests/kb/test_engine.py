@@ -174,3 +174,11 @@ def test_a_damaged_store_costs_only_the_threads(kb_home):
     answer = kb.search("RuntimeError: Could not infer dtype of NoneType")
     assert answer.verdict == "known"
     assert answer.notes == ("The stored threads could not be read, so this answer does without.",)
+
+
+def test_killed_after_another_error_is_not_out_of_memory(no_model):
+    assert kb.search("Killed").failures[0].id == "process-killed-oom"
+    assert (
+        kb.search(traceback("ZebraError: no stripes", ("zoo.py", "feed", "paint()")) + "Killed").verdict
+        != "known"
+    )

@@ -78,8 +78,8 @@ def why_not_sure_enough(answer: Answer, conversation: Conversation, repo: str) -
 
 def _why_beside_the_point(answer: Answer, conversation: Conversation, repo: str) -> str | None:
     """The failure is known, but its advice is for another kind of reader."""
-    # In a library's own tracker, a title that makes a claim of its own reports a bug and quotes the error only
-    # as evidence. One that repeats the error is asking what it means.
+    # In a library's own tracker, a title that makes a claim of its own reports a bug and quotes the error
+    # only as evidence. One that repeats the error is asking what it means.
     if repo.partition("/")[0] in _LIBRARY_OWNERS and not _title_repeats_error(conversation.title, answer):
         return "it reports a bug in the library, and the error is only its evidence"
     text = f"{conversation.title} {conversation.posts[0].text}".lower()

@@ -37,6 +37,22 @@ def test_a_later_patch_replaces_its_minor_version(library):
     ]
 
 
+def test_a_library_read_patch_by_patch_gains_only_the_patches_it_lacks(library, make_wheel, monkeypatch):
+    monkeypatch.setattr("kb.history.versions.EVERY_PATCH", {"mylib"})
+    library({"1.0.0": RELEASES["1.0.0"], "1.0.2": RELEASES["2.0.0"]})
+    wheel = make_wheel("1.0.1", RELEASES["1.1.0"])
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(wheel.parent))
+    monkeypatch.setattr("kb.history.wheels.PYTHONS", ("3.11",))
+    lines = []
+    building.add_from_index("mylib", storage.added_folder(), lines.append)
+    assert lines == ["fetching mylib 1.0.1", "reading mylib 1.0.1"]
+    assert kb_api("mylib.old").output.splitlines()[1:3] == [
+        "  1.0.0 to 1.0.1 yes, a function in mylib",
+        "  1.0.2          no",
+    ]
+
+
 def test_a_file_seen_before_is_not_parsed_again(library, monkeypatch):
     library(RELEASES)
     monkeypatch.setattr("kb.history.sources.summarise", lambda source: pytest.fail("parsed again"))

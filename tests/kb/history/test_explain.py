@@ -42,6 +42,24 @@ def test_a_removed_name_gets_its_releases_and_the_pin():
 
 
 @pytest.mark.parametrize(
+    ("version", "cause", "advice"),
+    [
+        ("1.0.0", "too-old", '"mylib>=1.0.2,<1.0.10"'),
+        ("1.0.2", "broken-install", "in mylib 1.0.2 and gone from 1.0.10"),
+        ("1.0.10", "removed", '"mylib<1.0.10"'),
+        ("1.1.0", "removed", '"mylib<1.0.10"'),
+    ],
+)
+def test_the_readers_own_patch_decides_where_patches_are_read(library, monkeypatch, version, cause, advice):
+    monkeypatch.setattr("kb.history.versions.EVERY_PATCH", {"mylib"})
+    without, having = {"__init__.py": "x = 1"}, {"__init__.py": "def brief(): ..."}
+    library({"1.0.0": without, "1.0.2": having, "1.0.10": without, "1.1.0": without})
+    found, _, facts = said("cannot import name 'brief' from 'mylib'", mylib=version)
+    assert found == cause
+    assert advice in facts
+
+
+@pytest.mark.parametrize(
     ("message", "text", "replacement"),
     [
         ("OneHotEncoder.__init__() got an unexpected keyword argument 'sparse'", "", "`sparse_output`"),

@@ -38,5 +38,12 @@ def test_a_known_change(name, has, lacks):
     assert (states[has], states[lacks]) == (State.PRESENT, State.ABSENT)
 
 
+def test_a_change_within_a_minor_version_of_trl():
+    history = storage.history_of("trl")
+    answers = timeline(history, target_named(history, "trl.trainer.training_configs"))
+    states = {version: answer.state for version, answer in zip(history.releases, answers, strict=True)}
+    assert (states["0.7.4"], states["0.7.11"]) == (State.PRESENT, State.ABSENT)
+
+
 def test_the_history_is_at_most_five_megabytes():
     assert sum(path.stat().st_size for path in storage.SHIPPED.iterdir()) <= 5_000_000
