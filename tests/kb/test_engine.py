@@ -177,8 +177,8 @@ def test_a_damaged_store_costs_only_the_threads(kb_home):
 
 
 def test_killed_after_another_error_is_not_out_of_memory(no_model):
-    assert kb.search("Killed").failures[0].id == "process-killed-oom"
+    assert kb.search("python train.py\nKilled").failures[0].id == "process-killed-oom"
     assert (
-        kb.search(traceback("ZebraError: no stripes", ("zoo.py", "feed", "paint()")) + "Killed").verdict
+        kb.search(traceback("ZebraError: no stripes", ("zoo.py", "feed", "train()")) + "Killed").verdict
         != "known"
     )
