@@ -32,3 +32,17 @@ verify: setup
 # Builds every stack and renews every receipt.
 stacks: setup
 	$(BIN)/kb verify --stack all
+
+# Each prints ratios measured side by side, so run it on an idle machine. DATA holds the real reports and threads.
+DATA ?= ../shared/data
+bench: setup
+	$(BIN)/python -m benchmarks.cold
+	$(BIN)/python -m benchmarks.accuracy --data $(DATA)
+	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.threads --data $(DATA) $(DATA)/reports.jsonl $(DATA)/reports-test.jsonl
+	$(BIN)/python -m benchmarks.indexing --data $(DATA)
+	$(BIN)/python -m benchmarks.syncing
+	$(BIN)/python -m benchmarks.deliveries
+	$(BIN)/python -m benchmarks.discord_burst
+	$(BIN)/python -m benchmarks.verifying
+	$(BIN)/python -m benchmarks.api_history

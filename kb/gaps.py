@@ -27,6 +27,6 @@ def find_gaps(store: Store, repos: Collection[str] = ()) -> list[Gap]:
 
 
 def is_worth_writing(gap: Gap) -> bool:
-    """An error that only says that something else failed has no cause of its own."""
+    """A bare `AssertionError`, or an error that says only that something else failed, has no one cause."""
     error = read_report(gap.error).error
-    return not (error and error.wrapper)
+    return " " in gap.error and not (error and error.wrapper)

@@ -46,6 +46,7 @@ def test_from_a_gap_to_an_answer(team, tmp_path):
     shards = [f"ValueError: sprocket table wants {n} shards under /data/run{n}" for n in (3, 8, 12)]
     answered = ["RuntimeError: Could not infer dtype of NoneType"] * 5
     wrappers = ["subprocess.CalledProcessError: Command 'x' returned non-zero exit status 1."] * 5
+    wrappers += ['Traceback (most recent call last):\n  File "a.py", line 1, in f\nAssertionError'] * 5
     rare = ["OSError: the flux valve is stuck"]
     import_threads(tmp_path / "public.jsonl", "acme/app", shards[:2] + rare + answered + wrappers, "--public")
     import_threads(tmp_path / "private.jsonl", "acme/secret", shards[2:])
@@ -53,6 +54,7 @@ def test_from_a_gap_to_an_answer(team, tmp_path):
 
     listed = run("gaps").stdout
     assert listed.index("3 threads, 1 solved") < listed.index("--shards 4") < listed.index("flux valve")
+    assert "AssertionError" not in listed
     assert "NoneType" not in listed
     assert "CalledProcessError" not in listed
     assert "tensor-from-none: 1 against, 0 for" in listed
