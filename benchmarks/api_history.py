@@ -1,6 +1,6 @@
 """How often the release history agrees with real imports and `inspect.signature` in the verification stacks.
 
-    python -m benchmarks.api_history [STACK...] [--samples 1500] [--seed 0] [--show]
+    python -m benchmarks.api_history [STACK...] [--samples 1500] [--seed 7] [--show]
 
 Half the questions are drawn from the installed libraries, with no knowledge of the history, so what it missed
 can show. Half are drawn from the names that any release had, so many are absent from the stack. Where the
@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 from kb.history import entries as e
 from kb.history.lookup import Release, State, Target
 from kb.history.storage import History, all_histories
-from kb.history.versions import minor
+from kb.history.versions import last_patches, position_of
 from kb.verify.building import is_built, python_of
 from kb.verify.stacks import read_lock, stack_names
 
@@ -37,7 +37,9 @@ def drawn_from(history: History, count: int, seed: int) -> list[Target]:
         each for each in history.modules() if not any(part.startswith(scripts) for part in each.split("."))
     ]
     lasting = [module for module in modules if history.names(module) and (history.module(module) or [0])[-1]]
-    old = [module for module in lasting if (history.module(module) or [0])[0] <= len(history.releases) // 4]
+    minors = last_patches(history.releases)
+    early = history.releases.index(minors[len(minors) // 4])
+    old = [module for module in lasting if (history.module(module) or [0])[0] <= early]
     chosen = [history.package] * 3 + chance.sample(old, min(MODULES, len(old)))
     targets = [Target(module) for module in chance.sample(modules, min(count // 8, len(modules)))]
     while len(targets) < count:
@@ -70,9 +72,9 @@ def measure(stack: str, samples: int, seed: int, show: bool) -> bool:
     installed = read_lock(stack).versions
     releases = {}
     for history in all_histories():
-        minors = [minor(version) for version in history.releases]
-        if (version := minor(installed.get(history.distribution, ""))) in minors:
-            releases[history.package] = Release(history, minors.index(version))
+        version = installed.get(history.distribution, "")
+        if (position := position_of(history.releases, version)) is not None:
+            releases[history.package] = Release(history, position)
         elif version:
             print(f"{stack}: {history.distribution} {version} is not in the history")
     count = samples // len(releases) // 2 + 1
@@ -118,7 +120,7 @@ def main() -> None:
     parser.add_argument(
         "--samples", type=int, default=2400, help="for each stack, before repeats are dropped"
     )
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=7)
     parser.add_argument("--show", action="store_true", help='list every "cannot know" too')
     given = parser.parse_args()
     stacks = given.stacks or [name for name in stack_names() if is_built(name)]

@@ -14,7 +14,7 @@ from kb.history import storage, wheels
 from kb.history.namespaces import Namespaces
 from kb.history.sources import WheelReader, open_wheel
 from kb.history.storage import History, Life
-from kb.history.versions import last_patches, numbers
+from kb.history.versions import numbers, worth_reading
 
 Say = Callable[[str], None]
 
@@ -24,11 +24,12 @@ def add_from_index(distribution: str, folder: Path, say: Say, since: str | None 
     distribution = _normalised(distribution)
     known = None if since else _history_named(distribution)
     oldest = numbers(since or (known.releases[0] if known else "0"))[:2]
-    have = {numbers(version)[:2]: numbers(version) for version in known.releases} if known else {}
+    have = known.releases if known else []
+    offers = wheels.offers(distribution)
+    lacking = set(worth_reading(distribution, [*(offer.version for offer in offers), *have])) - set(have)
     found = {}
-    for offer in wheels.offers(distribution):
-        version = numbers(offer.version)
-        if version[:2] >= oldest and version > have.get(version[:2], ()):
+    for offer in offers:
+        if offer.version in lacking and numbers(offer.version)[:2] >= oldest:
             try:
                 say(f"fetching {distribution} {offer.version}")
                 found[offer.version] = wheels.fetch(distribution, offer)
@@ -61,7 +62,7 @@ def _write(
         raise InputError(
             f"{distribution} is imported as {package}, which is already the history of {other.distribution}"
         )
-    releases = last_patches([*found, *(known.releases if known else ())])
+    releases = worth_reading(distribution, [*found, *(known.releases if known else ())])
     lives: dict[str, dict[str, Life]] = {}
     before: e.Snapshot = {}
     gc.disable()  # millions of small objects and no cycles: collecting them doubles the time

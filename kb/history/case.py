@@ -9,7 +9,7 @@ from kb.history.lookup import UNLISTED, State, Target, timeline
 from kb.history.spans import Span, in_words, spans
 from kb.history.storage import History
 from kb.history.subjects import Subject
-from kb.history.versions import minor
+from kb.history.versions import label, position_of
 from kb.report import Report
 
 _VERSION = re.compile(r"\d{1,5}\.\d{1,5}(\.\d{1,9})?", re.ASCII)
@@ -19,7 +19,7 @@ class Case(NamedTuple):
     complaint: Complaint
     subject: Subject
     stated: str | None  # the reader's version
-    position: int | None  # of the release read for that minor version
+    position: int | None  # of the release that stands for that version
     possible: list[int]  # the releases that the error can have come from, whatever is stated
     caller: str | None  # the library that asked for the name; None for the reader's code
 
@@ -46,7 +46,7 @@ class Case(NamedTuple):
         return answer.state is State.ABSENT or answer == UNLISTED
 
     def version(self, position: int) -> str:
-        return minor(self.history.releases[position])
+        return label(self.history.releases, position)
 
     def fact(self, span: Span) -> str:
         returns = [each for each in self.having if each.first > span.last]
@@ -59,8 +59,7 @@ def case_of(complaint: Complaint, subject: Subject, report: Report) -> Case:
     history = subject.history
     version = _VERSION.match(report.versions.get(history.distribution, ""))
     stated = version[0] if version else None
-    minors = [minor(release) for release in history.releases]
-    position = minors.index(minor(stated)) if stated and minor(stated) in minors else None
+    position = position_of(history.releases, stated) if stated else None
     # The message itself shows that the name's owner exists in the reader's release.
     owners = timeline(history, _owner(subject.target))
     possible = possible_releases(history, complaint.error.frames)

@@ -9,7 +9,7 @@ from kb.history import replacements
 from kb.history.lookup import UNLISTED, Found, Release, State, Target, may_be_served, target_named, timeline
 from kb.history.spans import spans
 from kb.history.storage import History, all_histories, history_of
-from kb.history.versions import minor
+from kb.history.versions import label
 
 _KINDS = {e.CLASS: "a class", e.FUNCTION: "a function", e.INSTANCE: "set on instances"}
 
@@ -62,8 +62,8 @@ def _status(answer: Found, target: Target) -> str:
 
 def _table(history: History, statuses: list[str]) -> list[str]:
     lines = []
-    for status, run in groupby(zip(statuses, history.releases, strict=True), key=lambda row: row[0]):
-        versions = [minor(version) for _, version in run]
+    for status, run in groupby(enumerate(statuses), key=lambda row: row[1]):
+        versions = [label(history.releases, position) for position, _ in run]
         reach = versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"
         lines.append(f"  {reach:<14} {status}")
     return lines
@@ -99,6 +99,6 @@ def _keyword_changes(history: History, target: Target, answers: list[Found]) -> 
             changes = [f"+{word}" for word in sorted(now - before)] + [
                 f"-{word}" for word in sorted(before - now)
             ]
-            lines.append(f"  {minor(history.releases[position]):<14} {' '.join(changes)}")
+            lines.append(f"  {label(history.releases, position):<14} {' '.join(changes)}")
         before = now
     return ["Keywords in its signature", *lines] if lines else []

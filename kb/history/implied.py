@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from kb.history.storage import History, entry_at, history_of
-from kb.history.versions import minor, next_minor
+from kb.history.versions import label, upper_bound
 from kb.report import Frame
 
 
@@ -34,9 +34,9 @@ def specifiers(frames: list[Frame], stated: Mapping[str, str]) -> dict[str, str]
         if history is None or history.distribution in stated:
             continue
         first, *_, last = possible_releases(history, frames) * 2
-        bounds = [f">={minor(history.releases[first])}"] if first else []
+        bounds = [f">={label(history.releases, first)}"] if first else []
         if last < len(history.releases) - 1:
-            bounds.append(f"<{next_minor(history.releases, last)}")
+            bounds.append(f"<{upper_bound(history.releases, last)}")
         if bounds:
             found[history.distribution] = ",".join(bounds)
     return found

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from math import ceil
 
 from kb.history import advice
 from kb.history import entries as e
@@ -11,7 +12,7 @@ from kb.history.explanation import Explanation
 from kb.history.lookup import State, may_be_served
 from kb.history.spans import Span
 from kb.history.subjects import subject_of
-from kb.history.versions import numbers
+from kb.history.versions import last_patches, numbers
 from kb.report import Report
 
 # Few people still run the oldest releases, so a name that only those lack is as likely a broken install.
@@ -38,12 +39,13 @@ def explain_skew(complaint: Complaint, report: Report) -> Explanation | None:
 
 def _by_stated_version(case: Case, stated: tuple[int, ...]) -> Explanation | None:
     releases = [numbers(release) for release in case.history.releases]
+    yours = stated[:2] if case.position is None else releases[case.position]
     before = None
     for span in case.having:
-        if stated[:2] < releases[span.first][:2]:
+        if yours < releases[span.first]:
             lacks = span.first - 1 if case.position is None else case.position
             return _removed(case, before, lacks) if before else _too_old(case, span)
-        if stated[:2] <= releases[span.last][:2]:
+        if yours <= releases[span.last]:
             return None if case.position is None else _broken(case, span)
         before = span
     span = case.having[-1]
@@ -82,8 +84,10 @@ def _too_old(case: Case, span: Span) -> Explanation | None:
 
 def _came_lately(case: Case, span: Span) -> bool:
     """Whether a release that people still run, and that fits the report, came before the name did."""
-    recent = len(case.history.releases) * _OLDEST_SHARE
-    return any(recent <= each < span.first and case.lacking(each) for each in case.possible)
+    releases = case.history.releases
+    minors = last_patches(releases)
+    last_old = releases.index(minors[ceil(len(minors) * _OLDEST_SHARE) - 1])
+    return any(last_old < each < span.first and case.lacking(each) for each in case.possible)
 
 
 def _broken(case: Case, span: Span) -> Explanation | None:

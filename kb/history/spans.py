@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from kb.history.lookup import Found, State
 from kb.history.storage import History
-from kb.history.versions import minor, next_minor
+from kb.history.versions import label, upper_bound
 
 
 class Span(NamedTuple):
@@ -24,7 +24,7 @@ def spans(answers: list[Found]) -> list[Span]:
 
 def in_words(history: History, answers: list[Found], span: Span) -> str:
     """Such as "transformers up to 4.49 and gone from 4.50", claiming no more than is known."""
-    versions = [minor(version) for version in history.releases]
+    versions = [label(history.releases, position) for position in range(len(history.releases))]
     first, last = versions[span.first], versions[span.last]
     if span.last == len(versions) - 1:
         if span.first == 0:
@@ -47,5 +47,5 @@ def requirement(history: History, span: Span, upgrade: bool) -> str:
     """What to ask pip for. The lower bound is the very patch that was read."""
     bounds = [f">={history.releases[span.first]}"] if upgrade else []
     if span.last < len(history.releases) - 1:
-        bounds.append(f"<{next_minor(history.releases, span.last)}")
+        bounds.append(f"<{upper_bound(history.releases, span.last)}")
     return history.distribution + ",".join(bounds)

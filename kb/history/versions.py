@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterable
 
+# These add and drop names in patch releases, and are small enough to read every one.
+EVERY_PATCH = frozenset({"peft", "trl"})
+
 
 def numbers(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in re.findall(r"\d{1,9}", version))
@@ -12,12 +15,42 @@ def minor(version: str) -> str:
     return ".".join(version.split(".")[:2])
 
 
-def next_minor(releases: list[str], position: int) -> str:
-    """The bound that admits every patch of a release, and no minor version that was not read."""
+def label(releases: list[str], position: int) -> str:
+    """A release goes by its minor version, unless other patches of that were read too."""
+    version = releases[position]
+    return version if len(_patches(releases, version)) > 1 else minor(version)
+
+
+def position_of(releases: list[str], version: str) -> int | None:
+    """The release that stands for a version: that very patch, or the nearest read of its minor version."""
+    patches = _patches(releases, version)
+    if not patches:
+        return None
+    if len(numbers(version)) < 3:
+        return patches[-1]
+    earlier = [each for each in patches if numbers(releases[each])[:3] <= numbers(version)[:3]]
+    return earlier[-1] if earlier else patches[0]
+
+
+def upper_bound(releases: list[str], position: int) -> str:
+    """The bound that admits every patch a release stands for, and no minor version that was not read."""
     major, number = numbers(releases[position])[:2]
-    return f"{major}.{number + 1}" if numbers(releases[position + 1])[0] == major else f"{major + 1}.0"
+    following = numbers(releases[position + 1])
+    if following[:2] == (major, number):
+        return releases[position + 1]
+    return f"{major}.{number + 1}" if following[0] == major else f"{major + 1}.0"
 
 
 def last_patches(versions: Iterable[str]) -> list[str]:
     """One release for each minor version, oldest first."""
     return list({numbers(version)[:2]: version for version in sorted(versions, key=numbers)}.values())
+
+
+def worth_reading(distribution: str, versions: Iterable[str]) -> list[str]:
+    """The releases that a library's history holds, oldest first."""
+    return sorted(set(versions), key=numbers) if distribution in EVERY_PATCH else last_patches(versions)
+
+
+def _patches(releases: list[str], version: str) -> list[int]:
+    wanted = minor(version)
+    return [position for position, release in enumerate(releases) if minor(release) == wanted]

@@ -1,4 +1,4 @@
-"""Getting one wheel for each minor version of a library, through pip and the user's own index settings.
+"""Getting the wheels of a library's releases, through pip and the user's own index settings.
 
 Only wheels are asked for, so pip builds nothing and no code of the library runs.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kb.errors import KbError
-from kb.history.versions import last_patches
+from kb.history.versions import worth_reading
 
 # A compiled wheel holds the same Python everywhere, and torch's are smallest for macOS.
 MACOS = ("macosx_15_0_arm64", "macosx_15_0_x86_64")
@@ -37,7 +37,7 @@ def cache_folder() -> Path:
 
 
 def offers(distribution: str) -> list[Offer]:
-    """The last patch of each minor version that has a wheel, oldest first."""
+    """The releases worth reading that have a wheel, oldest first."""
     pythons: dict[str, tuple[str, ...]] = {}
     complaint = ""
     for python in PYTHONS:
@@ -48,7 +48,7 @@ def offers(distribution: str) -> list[Offer]:
             pythons[version] = (*pythons.get(version, ()), python)
     if not pythons:
         raise KbError(f"the package index has no wheel of {distribution} (pip: {complaint})")
-    return [Offer(version, pythons[version]) for version in last_patches(pythons)]
+    return [Offer(version, pythons[version]) for version in worth_reading(distribution, pythons)]
 
 
 def cached_wheel(distribution: str, version: str) -> Path | None:
