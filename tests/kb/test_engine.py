@@ -182,3 +182,11 @@ def test_killed_after_another_error_is_not_out_of_memory(no_model):
         kb.search(traceback("ZebraError: no stripes", ("zoo.py", "feed", "train()")) + "Killed").verdict
         != "known"
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict"), [("torch.load(path)", "known"), ("pickle.loads(reply)", "possible")]
+)
+def test_bytes_from_another_process_are_no_damaged_checkpoint(no_model, line, verdict):
+    error = "_pickle.UnpicklingError: invalid load key, 'W'."
+    assert kb.search("With torch 2.4:\n" + traceback(error, ("serve.py", "start", line))).verdict == verdict
