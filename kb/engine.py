@@ -74,7 +74,7 @@ class Engine:
         self, text: str, title: str = "", scope: Scope = EVERYTHING, versions: dict[str, str] | None = None
     ) -> Answer:
         """`versions` are known for a fact, and overrule what the text says."""
-        decode(f"{title}\n{text}".encode(errors="replace"))  # refuses what is empty, binary or too large
+        decode((title + text).encode(errors="replace"))  # refuses what is empty, binary or too large
         text, title = (part.encode(errors="replace").decode() for part in (text, title))
         safe_text, safe_title = redact(text), redact(title)
         report = read_report(safe_text, safe_title)
