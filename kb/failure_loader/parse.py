@@ -1,17 +1,18 @@
 """From the text of a failure file to a `Failure`, or to an error that says what to mend."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markdown_it import MarkdownIt
 from packaging.requirements import InvalidRequirement, Requirement
 
 from kb.errors import InputError, one_line
+from kb.failure_loader import released_bugs
 from kb.failure_loader.arithmetic import names_in
 from kb.failure_loader.fields import read_fields
 from kb.failure_loader.prose import PLACEHOLDER
 from kb.failure_loader.rules import rule_from
-from kb.failure_loader.schema import CauseFields, FailureFields
+from kb.failure_loader.schema import BugFields, CauseFields, FailureFields
 from kb.failure_loader.templates import compile_template
 from kb.model.failure import LARGEST_FILE, Cause, Expectation, Failure, Message, Run
 
@@ -22,6 +23,7 @@ CUE_KINDS = {
 
 _ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
+_SHORT_FORM = re.compile(r"^affects *:", re.IGNORECASE | re.MULTILINE)
 _MARKDOWN = MarkdownIt("commonmark").disable("inline")
 _LABELS = _CHECK, _HOSTED, _OBSERVED, _BECAUSE = [
     re.compile(rf"(\*\*|){label}(?:\1:|:\1)", re.IGNORECASE)
@@ -55,36 +57,65 @@ def _parse(text: str, id: str, path: str) -> Failure:
     front = _FRONT_MATTER.match(text)
     if not front:
         raise InputError("it must begin with front matter between two `---` lines")
-    fields = read_fields(FailureFields, front[1], path or id, text.count("\n", 0, front.start(1)) + 1)
+    model = BugFields if _SHORT_FORM.search(front[1]) else FailureFields
+    fields = read_fields(model, front[1], path or id, text.count("\n", 0, front.start(1)) + 1)
     if fields.draft:
         raise Draft("it is still marked `draft: true`")
-    intro, *sections = _sections(text[front.end() :])
     if not (fields.messages or fields.symptoms):
         raise Draft("it needs a message or a symptom")
+    messages = tuple(Message(**dict(message)) for message in fields.messages)
+    for message in messages:
+        _check_message(message)
+    if isinstance(fields, BugFields):
+        meaning, causes = _short_body(text[front.end() :], fields)
+        messages = tuple(replace(one, versions=fields.affects | one.versions) for one in messages)
+    else:
+        meaning, causes = _long_body(text[front.end() :], fields)
+    failure = Failure(
+        id=id,
+        meaning=meaning,
+        messages=messages,
+        causes=causes,
+        path=path,
+        **fields.model_dump(include=FailureFields.model_fields.keys() - {"draft", "messages", "causes"}),
+    )
+    _check_cues(failure)
+    return failure
+
+
+def _long_body(body: str, fields: FailureFields) -> tuple[str, tuple[Cause, ...]]:
+    """What the message means, and a cause for each heading."""
+    intro, *sections = _sections(body)
     if not sections:
         raise Draft("it needs a cause, under a heading `## id: title` with two # and a plain space")
     if not intro.prose:
         raise Draft("it needs a paragraph before the first cause, on what the message means")
-
-    messages = tuple(Message(**dict(message)) for message in fields.messages)
-    for message in messages:
-        _check_message(message)
     causes = tuple(_cause(section, fields) for section in sections)
     ids = [cause.id for cause in causes]
     if len(set(ids)) < len(ids):
         raise InputError("two causes have the same id")
     if undescribed := fields.causes.keys() - set(ids):
         raise InputError(f"cause `{min(undescribed)}` has no `## {min(undescribed)}: title` section")
-    failure = Failure(
-        id=id,
-        meaning="\n\n".join(intro.prose),
-        messages=messages,
-        causes=causes,
-        path=path,
-        **fields.model_dump(exclude={"draft", "messages", "causes"}),
-    )
-    _check_cues(failure)
-    return failure
+    return "\n\n".join(intro.prose), causes
+
+
+def _short_body(body: str, fields: BugFields) -> tuple[str, tuple[Cause, ...]]:
+    """As `_long_body`, for a released bug: its whole body is its one cause, less the action."""
+    ranges = released_bugs.read_ranges(fields.affects)
+    releases = released_bugs.in_words(ranges)
+    _, section, *others = _sections(f"## {released_bugs.CAUSE_ID}: It happens in {releases}\n{body}")
+    if others or fields.causes:
+        raise InputError("a failure with `affects` has one cause, so it takes no heading and no `causes`")
+    if not section.prose:
+        raise Draft("it needs a paragraph on what goes wrong in those releases")
+    own = {name: getattr(fields, name) for name in CauseFields.model_fields}
+    own["applies"] = fields.affects | fields.applies
+    causes = {released_bugs.CAUSE_ID: CauseFields.model_construct(**own)}
+    cause = _cause(section, fields.model_copy(update={"causes": causes}))
+    if cause.repro is None and cause.not_run is None:
+        cause = replace(cause, not_run="it has no script")
+    meaning = "This error comes from the releases that are installed, not from a mistake in your code."
+    return meaning, (released_bugs.with_advice(cause, ranges, fields.fix),)
 
 
 def _sections(body: str) -> list[_Section]:
@@ -119,6 +150,8 @@ def _cause(section: _Section, failure: FailureFields) -> Cause:
     fields = failure.causes.get(id, CauseFields())
     language, code = section.scripts[0] if section.scripts else (None, None)
     diff = code if language == "diff" else None
+    if fields.fixed_pins and (diff or not fields.pins):
+        raise InputError(f"cause `{id}`: `fixed_pins` goes with `pins` and a python block")
     repro, fixed = _split_diff(id, diff) if diff is not None else (code, code)
     usual: Expectation = "exit" if fields.run.signal else "exception" if failure.messages else "assertion"
     return Cause(

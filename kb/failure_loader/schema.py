@@ -47,6 +47,7 @@ Text = Annotated[str, Field(min_length=1)]
 Words = Annotated[tuple[Text, ...], BeforeValidator(_as_words)]
 Signs = Annotated[tuple[Annotated[dict[str, Words], Field(min_length=1)], ...], BeforeValidator(_as_signs)]
 Package = Annotated[str, AfterValidator(lambda name: name.lower().replace("_", "-"))]
+Ranges = dict[Package, Annotated[str, _parsed_by(SpecifierSet)]]
 
 
 class MessageFields(Fields):
@@ -56,6 +57,7 @@ class MessageFields(Fields):
     frames: Words = ()
     unless: Words = ()
     where: dict[str, Words] = {}
+    versions: Ranges = {}
     weak: bool = False
 
 
@@ -81,9 +83,10 @@ class CauseFields(Fields):
     ruled_out_by: Signs = ()
     only_if: Signs = ()
     sure: bool | None = None
-    applies: dict[Package, Annotated[str, _parsed_by(SpecifierSet)]] = {}
+    applies: Ranges = {}
     fixed_in: dict[Package, Annotated[str, _parsed_by(Version)]] = {}
     pins: Several[Annotated[str, _parsed_by(Requirement)]] = ()
+    fixed_pins: Several[Annotated[str, _parsed_by(Requirement)]] = ()
     needs: Several[Literal["cuda", "windows", "macos"]] = ()
     run: RunFields = RunFields()
     not_run: Text | None = None
@@ -103,3 +106,11 @@ class FailureFields(Fields):
     assumes: Several[Literal["release-change"]] = ()
     well_known: bool = False
     causes: dict[str, Annotated[CauseFields, BeforeValidator(lambda fields: fields or {})]] = {}
+
+
+class BugFields(FailureFields, CauseFields):
+    """The short form, in which the fields of its one cause stand beside the failure's."""
+
+    affects: Ranges
+    fix: Text | None = None
+    helps: Audience = "anybody"

@@ -22,6 +22,7 @@ class Message:
     frames: tuple[str, ...] = ()  # one of these in the error's own traceback
     unless: tuple[str, ...] = ()  # none of these anywhere in the report
     where: dict[str, tuple[str, ...]] = field(default_factory=dict)  # captured value -> patterns
+    versions: dict[str, str] = field(default_factory=dict)  # package -> range that the reader is not outside
     weak: bool = False  # suggests the failure, never settles it
 
 
@@ -52,6 +53,7 @@ class Cause:
     advice: str
     check: str | None = None
     hosted_advice: str | None = None  # replaces the advice on Colab and Kaggle
+    fallback_advice: str | None = None  # replaces it where its command does not fit the reader's setup
     diff: str | None = None
     repro: str | None = None
     fixed: str | None = None  # the same as the repro where the fix is a change of version
@@ -64,6 +66,7 @@ class Cause:
     applies: dict[str, str] = field(default_factory=dict)  # package -> specifier
     fixed_in: dict[str, str] = field(default_factory=dict)  # package -> first release without the fault
     pins: tuple[str, ...] = ()
+    fixed_pins: tuple[str, ...] = ()  # laid over the pins for the run that must pass
     needs: tuple[str, ...] = ()
     run: Run = Run()
     not_run: str | None = None  # why there is no script
@@ -71,6 +74,16 @@ class Cause:
     not_minimal: str | None = None  # why a removable statement stays
     sources: tuple[str, ...] = ()
     helps: Audience | None = None  # overrules the failure's
+
+    @property
+    def passing_pins(self) -> tuple[str, ...]:
+        """The pins under which a script whose fix is a version must pass: none, without `fixed_pins`."""
+        if not self.fixed_pins:
+            return ()
+        by_name = {
+            pin.partition("=")[0].lower().replace("_", "-"): pin for pin in self.pins + self.fixed_pins
+        }
+        return tuple(by_name.values())
 
 
 @dataclass(frozen=True)
