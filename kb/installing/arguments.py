@@ -10,6 +10,7 @@ from kb.installing.releases import (
     applying,
     is_built_for_numpy_1,
     offered,
+    refuses,
     requirements_of,
     usable,
     version_of,
@@ -110,6 +111,5 @@ def _at_risk(pins: Sequence[Pin], setup: Setup, settled: Collection[str]) -> Ite
         return
     for name in sorted(setup.present - {*setup.installed, *settled}):
         versions = filter(None, (version_of(one.version) for one in recent(usable(name, setup))))
-        needs = (each for version in versions for each in requirements_of(name, version, setup))
-        if any(each.name == pin.name and not admits(each, pin.version) for each in needs for pin in pins):
+        if any(refuses(name, version, pin.name, pin.version, setup) for version in versions for pin in pins):
             yield name

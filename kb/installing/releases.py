@@ -1,7 +1,7 @@
 """Which releases can be installed on a setup, and what each needs there."""
 
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache, lru_cache
@@ -28,15 +28,9 @@ _SYSTEMS = {
 _MARKERS = ("sys_platform", "platform_system", "os_name", "platform_machine")
 
 
-def offered(name: str, setup: Setup) -> list[Published]:
+def offered(name: str, setup: Setup) -> Iterator[Published]:
     """The releases that pip would try, the newest first. It may fail to build those with no wheel."""
-    return [
-        release
-        for release in reversed(published(name))
-        if (not setup.as_of or "" < release.date <= setup.as_of)
-        and _allows(release.requires_python, setup.python)
-        and (release.has_source or _has_wheel(release, setup))
-    ]
+    return (release for release in reversed(published(name)) if _is_offered(release, setup))
 
 
 def usable(name: str, setup: Setup, *, yanked: bool = False) -> list[Published]:
@@ -47,11 +41,10 @@ def usable(name: str, setup: Setup, *, yanked: bool = False) -> list[Published]:
     """
     system = _SYSTEMS[setup.system or "linux"][0]
     found, is_compiled = [], False
-    offers = {release.version for release in offered(name, setup)}
     for release in reversed(published(name)):
         has_any = release.has_wheel(None, system)
         is_compiled = is_compiled or (has_any and not release.has_wheel(None, "any"))
-        if release.version not in offers or (release.yanked and not yanked):
+        if (release.yanked and not yanked) or not _is_offered(release, setup):
             continue
         if _has_wheel(release, setup) or not (has_any or is_compiled):
             found.append(release)
@@ -60,6 +53,17 @@ def usable(name: str, setup: Setup, *, yanked: bool = False) -> list[Published]:
 
 def requirements_of(name: str, version: Version, setup: Setup, extra: str = "") -> list[Requirement]:
     """What a release needs on the setup, with the torch that PyTorch's table gives it. Empty if not known."""
+    return applying(_declared(name, version, setup), setup, extra)
+
+
+def refuses(name: str, version: Version, other: str, its_version: Version, setup: Setup) -> bool:
+    """Whether a release's requirements rule out that release of another package."""
+    texts = [text for text in _declared(name, version, setup) if canonical(text.strip()).startswith(other)]
+    return any(each.name == other and not admits(each, its_version) for each in applying(texts, setup))
+
+
+def _declared(name: str, version: Version, setup: Setup) -> tuple[str, ...]:
+    """A release's requirements as texts, which take long to parse."""
     local = installed_in(setup.folders).get(name)
     if local and version == version_of(local.version):
         texts = local.requirements
@@ -70,7 +74,7 @@ def requirements_of(name: str, version: Version, setup: Setup, extra: str = "") 
             texts += ("numpy<2",)
     if name in torch_builds.COMPANIONS:
         texts += (f"torch{torch_builds.torch_for(name, version.base_version)}",)
-    return applying(texts, setup, extra)
+    return texts
 
 
 def is_built_for_numpy_1(name: str, version: Version) -> bool:
@@ -141,6 +145,14 @@ def _first_for_numpy_2() -> dict[str, Version]:
     table = tomllib.loads((DATA / "numpy_builds.toml").read_text(encoding="utf-8"))
     wanted = [Requirement(text) for texts in table.values() for text in texts]
     return {each.name: min(Version(part.version) for part in each.specifier) for each in wanted}
+
+
+def _is_offered(release: Published, setup: Setup) -> bool:
+    return (
+        (not setup.as_of or "" < release.date <= setup.as_of)
+        and _allows(release.requires_python, setup.python)
+        and (release.has_source or _has_wheel(release, setup))
+    )
 
 
 def _has_wheel(release: Published, setup: Setup) -> bool:

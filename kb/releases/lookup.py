@@ -4,13 +4,14 @@ import abc
 import builtins
 import collections
 import enum
+from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from kb import packages
 from kb.releases import entries as e
 from kb.releases.release_numbers import numbers
-from kb.releases.storage import History, entry_at, history_of
+from kb.releases.storage import History, Life, history_of
 
 _MAX_HOPS = 30
 _EMPTY_BASES = {"object", "Generic", "Protocol", e.COMPUTED_INIT, e.FROM_STUB}
@@ -59,6 +60,7 @@ class Release:
         self.history = history
         self.position = position
         self._foreign = {} if foreign is None else foreign
+        self.next_change = len(history.releases)  # the first later release to differ in what was looked at
 
     def find(self, target: Target) -> Found:
         """Whether this release has the target, and where it is defined."""
@@ -80,7 +82,16 @@ class Release:
 
     def entry(self, module: str, name: str) -> str | None:
         """What the module's own table says of a name, with nothing followed."""
-        return entry_at(self.history.names(module).get(name), self.position)
+        return self._in_life(self.history.names(module).get(name))
+
+    def _in_life(self, life: Life | None) -> str | None:
+        """The entry of this release, noting when it next changes."""
+        if not life:
+            return None
+        changes = bisect_right(life[::2], self.position)
+        if 2 * changes < len(life):
+            self.next_change = min(self.next_change, life[2 * changes])
+        return life[2 * changes - 1] if changes else None
 
     def _served(self, target: Target) -> Found | None:
         """The registry's word on a name that only a `__getattr__` served, such as `numpy.float`."""
@@ -88,6 +99,7 @@ class Release:
         until = package and not target.keyword and package.served_until.get(".".join(target.names))
         if not until:
             return None
+        self.next_change = self.position + 1
         if numbers(self.history.releases[self.position])[:2] > numbers(until):
             return ABSENT
         return Found(State.PRESENT, target.module, target.names[0], e.VALUE)
@@ -95,7 +107,7 @@ class Release:
     def _module(self, module: str) -> Found:
         if not self.history.holds(module):
             return Found(State.PRESENT, module, "", e.VALUE)
-        if kind := entry_at(self.history.module(module), self.position):
+        if kind := self._in_life(self.history.module(module)):
             return UNKNOWN if kind == e.UNSURE else Found(State.PRESENT, module)
         parent = module.rpartition(".")[0]
         return UNKNOWN if parent and self._module(parent).state is State.UNKNOWN else ABSENT
@@ -143,7 +155,7 @@ class Release:
 
     def _not_in_module(self, module: str, name: str) -> Found:
         """What it means that a module's table lacks a name."""
-        kind, *endings = (entry_at(self.history.module(module), self.position) or e.OPEN).split()
+        kind, *endings = (self._in_life(self.history.module(module)) or e.OPEN).split()
         is_new = name not in self.history.names(module)
         if is_new and self.history.module(f"{module}.{name}"):  # only ever a submodule
             return ABSENT
@@ -261,7 +273,12 @@ def _keyword(function: Found, keyword: str) -> Found:
 def timeline(history: History, target: Target, foreign: dict[Target, Found] | None = None) -> list[Found]:
     """The answer in each release, oldest first."""
     foreign = {} if foreign is None else foreign
-    return [Release(history, position, foreign).find(target) for position in range(len(history.releases))]
+    answers: list[Found] = []
+    while len(answers) < len(history.releases):
+        release = Release(history, len(answers), foreign)
+        found = release.find(target)
+        answers += [found] * (release.next_change - release.position)
+    return answers
 
 
 def target_named(history: History, dotted: str, keyword: str | None = None) -> Target:

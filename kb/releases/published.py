@@ -21,6 +21,7 @@ from kb.releases.release_numbers import numbers
 FORMAT = 1
 SHIPPED = settings.DATA / "published"
 SUFFIX = ".published"
+_ADDED = "api-history"
 _MAGIC = b"knownfail-published"
 
 
@@ -39,12 +40,17 @@ class Published(NamedTuple):
 
     def has_wheel(self, python: str | None = None, system: str | None = None) -> bool:
         """Whether a wheel fits that Python ("3.12") and system ("linux", "macos-arm64"). None fits any."""
-        for wheel in self.wheels:
-            its_python, its_system = wheel.split()
-            fits_system = system is None or its_system == "any" or its_system.startswith(system)
-            if fits_system and (python is None or _fits(its_python, numbers(python)[:2])):
-                return True
-        return False
+        return _has_wheel(self.wheels, python, system)
+
+
+@lru_cache(maxsize=20_000)  # most releases have the wheels of the one before
+def _has_wheel(wheels: tuple[str, ...], python: str | None, system: str | None) -> bool:
+    for wheel in wheels:
+        its_python, its_system = wheel.split()
+        fits_system = system is None or its_system == "any" or its_system.startswith(system)
+        if fits_system and (python is None or _fits(its_python, numbers(python)[:2])):
+            return True
+    return False
 
 
 def _fits(built_for: str, python: tuple[int, ...]) -> bool:
@@ -62,7 +68,7 @@ def lend(distribution: str, releases: Sequence[Published]) -> None:
 
 
 def added_folder() -> Path:
-    return settings.home() / "api-history"
+    return settings.home() / _ADDED
 
 
 def published(distribution: str) -> tuple[Published, ...]:
@@ -72,8 +78,14 @@ def published(distribution: str) -> tuple[Published, ...]:
         return ()
     if lent := _lent.get({}).get(name):
         return lent
-    records = [read(folder / (name + SUFFIX)) for folder in (added_folder(), SHIPPED)]
+    records = map(read, _files(name, settings.home(), SHIPPED))
     return max(filter(None, records), key=lambda record: numbers(record[-1].version), default=())
+
+
+@lru_cache(maxsize=1024)
+def _files(name: str, home: Path, shipped: Path) -> tuple[Path, Path]:
+    """Where a record may lie. One command asks hundreds of times, and joining paths is slow."""
+    return home / _ADDED / (name + SUFFIX), shipped / (name + SUFFIX)
 
 
 def read(path: Path) -> tuple[Published, ...]:

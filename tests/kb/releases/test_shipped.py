@@ -4,7 +4,7 @@ import pytest
 
 from kb import packages
 from kb.releases import published, storage
-from kb.releases.lookup import State, target_named, timeline
+from kb.releases.lookup import Release, State, target_named, timeline
 from kb.releases.name_history import name_history
 from kb.releases.release_numbers import minor
 from kb.releases.rows import Rows
@@ -135,3 +135,22 @@ def test_a_type_that_only_some_systems_have_is_never_called_gone():
 
 def test_a_name_that_only_came_into_the_stubs_is_no_successor():
     assert not any("float_power" in line for line in name_history("np.float"))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "transformers.Trainer.compute_loss:num_items_in_batch",
+        "transformers.BertModel.generate",
+        "trl.SFTConfig:evaluation_strategy",
+        "numpy.float",
+        "torch._C._set_worker_pids",
+        "torch.nn.Linear.weight",
+    ],
+)
+def test_a_timeline_passes_over_only_releases_that_would_answer_the_same(name):
+    dotted, _, keyword = name.partition(":")
+    history = storage.history_of(dotted)
+    target = target_named(history, dotted, keyword or None)
+    one_by_one = [Release(history, position).find(target) for position in range(len(history.releases))]
+    assert timeline(history, target) == one_by_one
