@@ -1,22 +1,21 @@
-"""Finding the failure files, and keeping them parsed between runs."""
+"""Finding the failure files, and parsing only those that have not been parsed before."""
 
 import hashlib
 import logging
-import marshal
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from kb import settings
 from kb.errors import InputError
-from kb.files import write_atomically
-from kb.model.failure import LARGEST_FILE, Cause, Failure, Message, Rule, Run
+from kb.failure_loader import cache
+from kb.failure_loader.corpus import Corpus, Entry, entry_of, packed
+from kb.model.failure import LARGEST_FILE, Failure
 
 BUILT_IN = settings.DATA / "failures"
+PACKED = "failures.packed"  # each failure by its digest
+_DIGESTS = "failures.digests"  # each file's stamp and digest
 _MOST_BYTES = 8 * LARGEST_FILE  # the most that a character takes is as a CRLF in UTF-32
 
 log = logging.getLogger(__name__)
@@ -24,33 +23,40 @@ log = logging.getLogger(__name__)
 
 def failure_files() -> dict[str, Path]:
     """Every failure's file by id. A team's file replaces the built-in one of the same name."""
-    files: dict[str, Path] = {}
+    return {id: Path(path) for id, path in _paths().items()}
+
+
+def _paths() -> dict[str, str]:
+    """The same as strings: every answer lists the files, and a `Path` for each is slow."""
+    paths: dict[str, str] = {}
     for folder in (BUILT_IN, *settings.team_folders()):
         if not folder.is_dir():
             raise InputError(f"KB_FAILURES names {folder}, which is not a folder")
-        found: dict[str, Path] = {}
-        for path in sorted(_markdown_in(folder.resolve()), key=str):
-            if path.stem in found:
-                log.warning("skipped %s: %s has the same name, which is its id", found[path.stem], path)
-            found[path.stem] = path
-        files |= found
-    return files
+        found: dict[str, str] = {}
+        for path, id in sorted(_markdown_in(folder.resolve())):
+            if id in found:
+                log.warning("skipped %s: %s has the same name, which is its id", found[id], path)
+            found[id] = path
+        paths |= found
+    return paths
 
 
-def _markdown_in(folder: Path) -> Iterator[Path]:
+def _markdown_in(folder: Path) -> Iterator[tuple[str, str]]:
+    """Each file's path, and its name without the ending."""
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name != ".ipynb_checkpoints"]
         for name in names:
             # Editors' locks and macOS's attributes begin with a dot, and Notepad adds ".txt" unseen.
             lower = name.lower()
             if lower.endswith((".md", ".md.txt")) and not lower.startswith((".", "readme.")):
-                yield Path(parent, name)
+                yield parent + os.sep + name, name.rpartition(".")[0]
 
 
 def read_failure(path: Path) -> Failure:
-    from kb.failure_loader.parse import parse_failure
-    from kb.report_reader.decoding import text_of
+    return _parsed(path, _content(path))
 
+
+def _content(path: Path) -> bytes:
     if path.suffix.lower() == ".txt":
         raise InputError(f"{path}: its name must end in .md, with no .txt after it")
     try:
@@ -60,12 +66,25 @@ def read_failure(path: Path) -> Failure:
         raise InputError(f"{path}: {error.strerror}") from None
     if len(data) > _MOST_BYTES:
         raise InputError(f"{path}: a failure file holds at most {LARGEST_FILE:,} characters")
-    return parse_failure(text_of(data), path.stem, str(path))
+    return data
+
+
+def _parsed(path: Path, content: bytes) -> Failure:
+    from kb.failure_loader.parse import parse_failure
+    from kb.report_reader.decoding import text_of
+
+    return parse_failure(text_of(content), path.stem, str(path))
+
+
+def open_corpus() -> Corpus:
+    """Every usable failure by id. A draft or a broken file is named in a warning and costs only itself."""
+    paths = _paths()
+    return _load(tuple(paths), tuple(map(cache.stamp_of_file, paths.values())))
 
 
 def load_corpus() -> tuple[Failure, ...]:
-    """Every usable failure. A draft or a broken file is named in a warning and costs only itself."""
-    return _load(tuple((path, _stamp(path)) for path in failure_files().values()))
+    """The same failures, all unpacked. An answer needs only a few, so it uses `open_corpus`."""
+    return open_corpus().failures
 
 
 def corpus_version(failures: Sequence[Failure]) -> str:
@@ -74,45 +93,33 @@ def corpus_version(failures: Sequence[Failure]) -> str:
     return hashlib.sha256(repr(matched_by).encode()).hexdigest()[:16]
 
 
-def _stamp(path: Path) -> str:
-    try:
-        status = path.stat()
-    except OSError:
-        return str(path)
-    return f"{path} {status.st_size} {status.st_mtime_ns}"
-
-
 @lru_cache(maxsize=4)
-def _load(files: tuple[tuple[Path, str], ...]) -> tuple[Failure, ...]:
-    # Parsing the corpus takes several times as long as all the rest of a cold search.
-    cache_file = (
-        settings.home() / "cache" / "failures.parsed"
-    )  # by marshal, which keeps tuples and runs no code
-    parser = [_stamp(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
-    cached: dict[str, Failure] = {}
-    with suppress(OSError, EOFError, ValueError, LookupError, TypeError, AttributeError):
-        saved = marshal.loads(cache_file.read_bytes())
-        if saved["parser"] == parser:
-            cached = {stamp: _revive(fields) for stamp, fields in saved["failures"].items()}
-
-    failures = {}
-    for path, stamp in files:
+def _load(ids: tuple[str, ...], stamps: tuple[tuple[str, int, int], ...]) -> Corpus:
+    """Parsed failures go by a digest of their text, as installing gives every file a new place and time."""
+    parser, own = cache.stamp_of_code(__name__), cache.own_folder()
+    built, kept = cache.read(cache.BUILT / PACKED), cache.read(own / PACKED)
+    parsed = built | kept
+    known = cache.read(own / _DIGESTS).get(parser, {})
+    entries, digests = [], {}
+    for id, stamp in zip(ids, stamps, strict=True):
+        path, digest = stamp[0], known.get(stamp)
         try:
-            failures[stamp] = cached.get(stamp) or read_failure(path)
+            if digest not in parsed:
+                content = _content(Path(path))
+                digest = hashlib.sha256(f"{parser} {id}\0".encode(errors="replace") + content).hexdigest()[
+                    :24
+                ]
+                if digest not in parsed:
+                    failure = _parsed(Path(path), content)
+                    entry = entry_of(failure)
+                    parsed[digest] = (entry.keys, entry.openings, packed(failure))
         except InputError as error:
             log.warning("skipped %s", error)
-    if failures.keys() != cached.keys():
-        plain = {stamp: asdict(failure) for stamp, failure in failures.items()}
-        with suppress(OSError):  # a read-only home only makes start-up slower
-            write_atomically(cache_file, marshal.dumps({"parser": parser, "failures": plain}))
-    return tuple(failures.values())
-
-
-def _revive(fields: dict[str, Any]) -> Failure:
-    """The failure that `asdict` made these fields of."""
-    fields["messages"] = tuple(Message(**message) for message in fields["messages"])
-    for cause in fields["causes"]:
-        cause["run"] = Run(**cause["run"])
-        cause["observed"] = cause["observed"] and Rule(**cause["observed"])
-    fields["causes"] = tuple(Cause(**cause) for cause in fields["causes"])
-    return Failure(**fields)
+            continue
+        digests[stamp] = digest
+        entries.append(Entry(id, path, digest, *parsed[digest]))
+    if digests != known:
+        cache.write(own / _DIGESTS, {parser: digests})
+    if (to_keep := set(digests.values()).difference(built)) != kept.keys():
+        cache.write(own / PACKED, {digest: parsed[digest] for digest in sorted(to_keep)})
+    return Corpus(entries)
