@@ -36,6 +36,8 @@ def evidence(failure: Failure, cause: Cause) -> Evidence:
     if cured and all(package in receipt.versions for receipt in cured):
         script = "the same script" if is_version_fix(cause) else "the unchanged repro"
         sentence += f"; {script} passes on {_span(package, cured, fresh)}"
+    elif cause.fixed_pins:
+        sentence += f"; the same script passes with {', '.join(cause.fixed_pins)}"
     elif cause.pins and is_version_fix(cause):
         sentence += f"; the same script passes without {', '.join(cause.pins)}"
     verified = tuple(Verification(receipt.stack, receipt.versions, receipt.device) for receipt in shown)

@@ -60,6 +60,7 @@ def receipt_hash(cause: Cause, stack: str, versions: dict[str, str]) -> str:
     environment = sorted(versions.items()) if stack == OWN else lock_digest(stack)
     run = (cause.run.fresh, cause.run.expect, cause.run.signal)
     facts = [cause.repro, cause.fixed, sorted(cause.pins), sorted(cause.needs), run, environment]
+    facts += sorted(cause.fixed_pins)
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:20]
 
 

@@ -82,12 +82,12 @@ class Environment:
         return cause.id, self.name, PLATFORM, device_of(cause)
 
     def trial(self, failure: Failure, cause: Cause) -> Trial:
-        overlay = None
-        if cause.pins:
-            overlay = ensure_overlay(self.interpreter.python, self.versions["python"], cause.pins)
-        return Trial(
-            failure, cause, self.interpreter, layers_for(cause.repro or "", cause.fixed or ""), overlay
-        )
+        layers = layers_for(cause.repro or "", cause.fixed or "")
+        overlay, passing = self.overlay(cause.pins), self.overlay(cause.passing_pins)
+        return Trial(failure, cause, self.interpreter, layers, overlay, passing_overlay=passing)
+
+    def overlay(self, pins: tuple[str, ...]) -> Path | None:
+        return ensure_overlay(self.interpreter.python, self.versions["python"], pins) if pins else None
 
     def receipt(self, failure: Failure, cause: Cause, found: Finding) -> Receipt:
         versions = versions_that_matter(cause, self.versions)

@@ -53,6 +53,7 @@ class Trial:
     layers: tuple[Layer, ...]
     overlay: Path | None = None
     seconds: float | None = None
+    passing_overlay: Path | None = None  # for a script whose fix is its `fixed_pins`
 
     def execute(self, script: str | None, pinned: bool = True) -> Execution:
         # A pin's warning may come at import, which a forked script would be spared with or without the pin.
@@ -61,7 +62,7 @@ class Trial:
             script or "",
             self.layers,
             fresh=self.cause.run.fresh or warns_when_pinned,
-            overlay=self.overlay if pinned else None,
+            overlay=self.overlay if pinned else self.passing_overlay,
             gpu="cuda" in self.cause.needs,
             seconds=self.seconds,
             # Trials of shorter scripts, which have a time of their own, need no probe.
@@ -130,6 +131,8 @@ class Trial:
         repro, fixed = self.cause.repro or "", self.cause.fixed or ""
         run = self.execute(fixed, pinned=not is_version_fix(self.cause))
         subject = "without its pins, the script" if is_version_fix(self.cause) else "the fixed script"
+        if self.cause.fixed_pins:
+            subject = "with its `fixed_pins`, the script"
         if run.stopped:
             return Finding("stopped", f"{subject} was stopped: {run.stopped}", execution=run)
         if not run.passed:

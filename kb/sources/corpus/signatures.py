@@ -9,6 +9,7 @@ from functools import cached_property
 from kb.failure_loader.templates import Pasted, Template, compile_template, longest_literal, opening
 from kb.model.failure import Failure, Message
 from kb.model.report import Report
+from kb.sources.corpus import version_ranges
 from kb.sources.corpus.clues import Clues
 from kb.sources.corpus.report_parts import LONGEST_MESSAGE, Part, parts_of
 
@@ -139,6 +140,8 @@ def _judge(failure: Failure, message: Message, template: Template, part: Part, c
     if message.context and not clues.text.holds_any(message.context):
         return None
     if message.frames and not clues.frames.holds_any(message.frames):
+        return None
+    if any(version_ranges.within(clues.report, *wanted) is False for wanted in message.versions.items()):
         return None
     sure = part.settles and not message.weak
     # Of two failures that fit, the one that asked more of the report is the more particular.

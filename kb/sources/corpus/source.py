@@ -44,6 +44,8 @@ def find(report: Report, context: Context) -> list[Finding]:
     if matches and matches[0].sure and matches[0] in worded:
         elsewhere = () if _is_about_the_root(matches[0], report) else ("root-error",)
         findings[0] = replace(findings[0], rules_out=("no-curated-wording", *elsewhere))
+    if findings and findings[0].advice:
+        findings += _fallbacks(matches[0], clues, context)
     return [*findings, *notes]
 
 
@@ -107,6 +109,17 @@ def _finding(match: Match, clues: Clues, context: Context) -> Finding:
     cause = failure.causes[0]
     advice, assumes = advice_from_cause(cause, "cause"), ("nothing-observed",)
     return Finding(advice, cause, failure_id=failure.id, known=True, failure=failure, assumes=assumes)
+
+
+def _fallbacks(match: Match, clues: Clues, context: Context) -> list[Finding]:
+    """A released bug's other way out, which leads only where the first cannot be installed."""
+    findings = []
+    for cause in match.failure.causes:
+        if cause.fallback_advice:
+            other = replace(cause, advice=cause.fallback_advice, fix_not_run="only the first choice was")
+            failure = replace(match.failure, causes=(other,))
+            findings.append(_finding(replace(match, failure=failure), clues, context))
+    return findings
 
 
 @lru_cache(_MOST_CATALOGS)

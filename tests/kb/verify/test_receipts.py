@@ -85,14 +85,31 @@ def test_fixed_in_is_put_to_the_test(corpus):
     assert corpus.evidence().sentence.endswith("1.0 to 2.0 (CPU); the unchanged repro passes on tiny 3.1")
 
 
-def test_a_pin_is_really_installed_over_the_stack(corpus, tmp_path, monkeypatch):
-    with zipfile.ZipFile(tmp_path / "tiny-0.5-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("tiny.py", "def legacy(): raise ValueError('cannot halve the odd number 1')")
-        wheel.writestr("tiny-0.5.dist-info/METADATA", "Metadata-Version: 2.1\nName: tiny\nVersion: 0.5\n")
-        wheel.writestr("tiny-0.5.dist-info/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        wheel.writestr("tiny-0.5.dist-info/RECORD", "")
+@pytest.fixture
+def wheels(tmp_path, monkeypatch):
+    broken = "def legacy(): raise ValueError('cannot halve the odd number 1')"
+    for version, code in {"0.5": broken, "0.7": broken, "0.8": "def legacy(): pass"}.items():
+        info = f"tiny-{version}.dist-info"
+        with zipfile.ZipFile(tmp_path / f"tiny-{version}-py3-none-any.whl", "w") as wheel:
+            wheel.writestr("tiny.py", code)
+            wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: tiny\nVersion: {version}\n")
+            wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+            wheel.writestr(f"{info}/RECORD", "")
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
+
+
+def test_fixed_pins_must_cure_it_whatever_the_stack_does(corpus, wheels):
+    corpus.add(LEGACY, pins=["tiny==0.5"], fixed_pins=["tiny==0.8"])
+    assert corpus.verify().code == 0
+    assert corpus.evidence().sentence == "Reproduced on tiny 0.5 (CPU); the same script passes with tiny==0.8"
+    corpus.add(LEGACY, pins=["tiny==0.5"], fixed_pins=["tiny==0.7"])
+    assert corpus.evidence().status == "not_run"
+    assert "with its `fixed_pins`, the script fails" in corpus.verify().output
+    assert corpus.evidence().status == "not_run"
+
+
+def test_a_pin_is_really_installed_over_the_stack(corpus, wheels):
     corpus.add(LEGACY, pins=["tiny==0.5"])
     corpus.add(LEGACY, id="absent", messages=["some other words"], pins=["tiny==0.6"])
     result = corpus.verify()
