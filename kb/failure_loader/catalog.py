@@ -1,16 +1,19 @@
 """The failures that one asker can be answered with."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from kb.failure_loader.corpus import Corpus, as_corpus, entry_of
 from kb.model.failure import Failure
 
 
 class Catalog:
     """The corpus, with a project's own failures over it. Indexes are cached by its identity."""
 
-    def __init__(self, corpus: Sequence[Failure], project: Sequence[Failure] = ()):
-        self.by_id = {failure.id: failure for failure in (*corpus, *map(_not_run, project))}
+    def __init__(self, corpus: Corpus | Iterable[Failure], project: Sequence[Failure] = ()):
+        self.by_id = as_corpus(corpus)
+        if project:
+            self.by_id = Corpus([*self.by_id.entries.values(), *(entry_of(_not_run(one)) for one in project)])
         self.project_ids = {failure.id for failure in project}
 
 
