@@ -9,9 +9,10 @@ from importlib import import_module
 from kb import settings
 from kb.errors import KbError
 from kb.failure_loader.catalog import Catalog
-from kb.failure_loader.load import load_corpus
+from kb.failure_loader.load import open_corpus
 from kb.installing.fitting import choose_and_fit
 from kb.model.answer import Answer, FailureAnswer, ThreadAnswer
+from kb.model.failure import Failure
 from kb.model.question import Question
 from kb.model.report import Report
 from kb.model.scope import EVERYTHING, Scope
@@ -32,10 +33,15 @@ class Engine:
     """Made once and kept. It may be used from several threads."""
 
     def __init__(self) -> None:
-        self.failures = load_corpus()
-        self._corpus = Catalog(self.failures)
+        self.corpus = open_corpus()
+        self._plain_catalog = Catalog(self.corpus)
         self._projects: dict[str, Catalog] = {}
         self._sources = [import_module(name) for name in SOURCES]
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        """Every failure. For one of them, `corpus` is much quicker."""
+        return self.corpus.failures
 
     def answer(self, question: Question) -> Answer:
         """Raises `InputError` for text that cannot be used."""
@@ -90,13 +96,13 @@ class Engine:
         for source in self._sources:
             if hasattr(source, "warm_up"):
                 with suppress(KbError):  # the answers will say so
-                    source.warm_up(self._corpus)
+                    source.warm_up(self._plain_catalog)
 
     def _catalog(self, scope: Scope) -> Catalog:
         if not scope.project_failures:
-            return self._corpus
+            return self._plain_catalog
         key = repr(scope.project_failures)
-        catalog = self._projects.get(key) or Catalog(self.failures, scope.project_failures)
+        catalog = self._projects.get(key) or Catalog(self.corpus, scope.project_failures)
         if len(self._projects) >= MOST_PROJECTS:
             self._projects.clear()
         self._projects[key] = catalog
@@ -129,6 +135,6 @@ _shared: Engine | None = None
 def shared_engine() -> Engine:
     """One engine for all of a program's `kb.search` calls, made anew when a failure file changes."""
     global _shared
-    if _shared is None or _shared.failures is not load_corpus():
+    if _shared is None or _shared.corpus is not open_corpus():
         _shared = Engine()
     return _shared

@@ -1,20 +1,19 @@
 """BM25 over the failures, by SQLite's FTS5 in memory."""
 
-import hashlib
 import re
 import sqlite3
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import closing
 
-from kb import settings
-from kb.code_stamps import code_stamp
-from kb.files import write_atomically
+from kb.failure_loader import cache
+from kb.failure_loader.corpus import Corpus, as_corpus
 from kb.model.failure import Failure
 from kb.report_reader.distilling import STOP_WORDS
 from kb.sources.corpus.passages import without_placeholders
 
 MOST_TERMS = 80
+WORDS = "failures.words"
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _IDEOGRAPH_PAIR = re.compile(r"(?=([\u3040-\u30ff\u4e00-\u9fff]{2}))")
@@ -30,32 +29,15 @@ def terms(text: str) -> list[str]:
 
 
 class LexicalIndex:
-    def __init__(self, failures: Sequence[Failure], *, save: bool = False):
-        self._ids = [failure.id for failure in failures]
+    def __init__(self, failures: Corpus | Iterable[Failure], *, save: bool = False):
+        corpus = as_corpus(failures)
+        self._ids = list(corpus)
         self._lock = threading.Lock()
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
-        rows = [_columns(failure) for failure in failures]
-        # Building it takes a tenth of a cold search. One digest covers the copy and what it was made from.
-        path = settings.home() / "cache" / "failures.words"
-        digest = hashlib.sha256(repr((code_stamp(__name__), sqlite3.sqlite_version, rows)).encode())
-        with suppress(OSError, AttributeError):  # SQLite before 3.36 cannot serialize
-            saved, check = path.read_bytes(), digest.copy()
-            check.update(content := saved[digest.digest_size :])
-            if saved.startswith(check.digest()):
-                self._db.deserialize(content)
-                return
-        self._db.execute(
-            "CREATE VIRTUAL TABLE failures USING fts5(looks, causes, tokenize=porter, content='')"
-        )
-        with self._db:
-            self._db.executemany(
-                "INSERT INTO failures (rowid, looks, causes) VALUES (?, ?, ?)",
-                ((rowid, *map(_as_terms, row)) for rowid, row in enumerate(rows, 1)),
-            )
-        if save and hasattr(self._db, "serialize"):
-            digest.update(content := self._db.serialize())
-            with suppress(OSError):  # a read-only home only makes start-up slower
-                write_atomically(path, digest.digest() + content)
+        if hasattr(self._db, "deserialize"):  # from SQLite 3.36 on
+            self._db.deserialize(cache.derived(WORDS, corpus, _serialized, save=save))
+        else:
+            _fill(self._db, corpus)
 
     def scores(self, text: str) -> dict[str, float]:
         query = " OR ".join(f'"{term}"' for term in list(dict.fromkeys(terms(text)))[:MOST_TERMS])
@@ -66,6 +48,21 @@ class LexicalIndex:
                 "SELECT rowid, -bm25(failures, 1.0, 0.3) FROM failures WHERE failures MATCH ?", (query,)
             ).fetchall()
         return {self._ids[rowid - 1]: score for rowid, score in rows}
+
+
+def _serialized(corpus: Corpus) -> bytes:
+    with closing(sqlite3.connect(":memory:")) as db:
+        _fill(db, corpus)
+        return db.serialize()
+
+
+def _fill(db: sqlite3.Connection, corpus: Corpus) -> None:
+    db.execute("CREATE VIRTUAL TABLE failures USING fts5(looks, causes, tokenize=porter, content='')")
+    with db:
+        db.executemany(
+            "INSERT INTO failures (rowid, looks, causes) VALUES (?, ?, ?)",
+            ((rowid, *map(_as_terms, _columns(one))) for rowid, one in enumerate(corpus.values(), 1)),
+        )
 
 
 def _columns(failure: Failure) -> tuple[str, str]:

@@ -4,10 +4,11 @@ Likeness alone is right too seldom to be trusted, so nothing here is ever sure.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from kb.embedding import Encoder
+from kb.failure_loader.corpus import Corpus, as_corpus
 from kb.model.failure import Failure
 from kb.sources.corpus.lexical import LexicalIndex
 from kb.sources.corpus.passages import report_passage
@@ -25,9 +26,9 @@ _LAST_LATIN_LETTER = "\u024f"
 
 
 class Likeness:
-    def __init__(self, failures: Sequence[Failure], *, save: bool):
-        self._failures = {failure.id: failure for failure in failures}
-        self._lexical = LexicalIndex(failures, save=save)
+    def __init__(self, failures: Corpus | Iterable[Failure], *, save: bool):
+        self._failures = as_corpus(failures)
+        self._lexical = LexicalIndex(self._failures, save=save)
         self._save = save
         self._semantic: dict[str, SemanticIndex] = {}
         self._lock = threading.Lock()
@@ -57,9 +58,7 @@ class Likeness:
 
         with self._lock:
             if encoder.model not in self._semantic:
-                self._semantic[encoder.model] = SemanticIndex(
-                    self._failures.values(), encoder, save=self._save
-                )
+                self._semantic[encoder.model] = SemanticIndex(self._failures, encoder, save=self._save)
             return self._semantic[encoder.model]
 
 

@@ -1,8 +1,6 @@
 """The failures' passages as sentence embeddings in FAISS."""
 
-import hashlib
 import logging
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,12 +9,13 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from kb import settings
 from kb.embedding import Encoder
 from kb.embedding.nearest import search_on_one_thread
+from kb.failure_loader import cache
+from kb.failure_loader.corpus import Corpus, as_corpus
 from kb.files import write_atomically
 from kb.model.failure import Failure
-from kb.sources.corpus.passages import failure_passages
+from kb.sources.corpus.passages import PASSAGES, failure_passages, passage_key, passage_owners
 
 NEIGHBOURS = 150
 WORTH_ANNOUNCING = 300  # passages
@@ -28,25 +27,28 @@ class SemanticIndex:
     """Vectors are filed under a hash of their text, so only new or changed passages are ever embedded."""
 
     def __init__(
-        self, failures: Iterable[Failure], encoder: Encoder, *, save: bool = True, announce: bool = True
+        self,
+        failures: Corpus | Iterable[Failure],
+        encoder: Encoder,
+        *,
+        save: bool = True,
+        announce: bool = True,
     ):
         self._encoder = encoder
-        self._owners: dict[int, list[str]] = defaultdict(list)
-        texts = {}
-        for failure in failures:
-            for text in failure_passages(failure):
-                texts[key := _key(text)] = text
-                self._owners[key].append(failure.id)
+        corpus = as_corpus(failures)
+        self._owners = cache.derived(PASSAGES, corpus, passage_owners, save=save)
 
-        path = settings.home() / "cache" / f"failures-{_key(encoder.model):x}.faiss"
+        path = cache.own_folder() / f"failures-{passage_key(encoder.model):x}.faiss"
         self._index = _read(path)
         stored = set(faiss.vector_to_array(self._index.id_map).tolist()) if self._index else set()
-        new, gone = [key for key in texts if key not in stored], stored - texts.keys()
+        new, gone = [key for key in self._owners if key not in stored], stored - self._owners.keys()
         if gone:
             self._index.remove_ids(np.array(list(gone), dtype=np.int64))
         if announce and len(new) > WORTH_ANNOUNCING:
             log.warning("Embedding the failures, once. This takes some seconds.")
         if new:
+            changed = {id for key in new for id in self._owners[key]}
+            texts = {passage_key(text): text for id in changed for text in failure_passages(corpus[id])}
             vectors = encoder.encode([texts[key] for key in new])
             self._index = self._index or faiss.IndexIDMap(faiss.IndexFlatIP(vectors.shape[1]))
             self._index.add_with_ids(vectors, np.array(new, dtype=np.int64))
@@ -68,17 +70,14 @@ class SemanticIndex:
         return [self.nearest(vector) for vector in self._encoder.encode(texts)]
 
 
-def build_index(failures: Iterable[Failure], encoder: Encoder) -> SemanticIndex:
+def build_index(failures: Corpus | Iterable[Failure], encoder: Encoder) -> SemanticIndex:
     return SemanticIndex(failures, encoder, announce=False)
-
-
-def _key(text: str) -> int:
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:7])
 
 
 def _read(path: Path) -> faiss.Index:
     """None for a missing or damaged file, which is then made again."""
     try:
-        return faiss.deserialize_index(np.frombuffer(path.read_bytes(), dtype=np.uint8))
+        with path.open("rb") as file:
+            return faiss.read_index(faiss.PyCallbackIOReader(file.read))
     except (OSError, RuntimeError, MemoryError):
         return None

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from kb.failure_loader.templates import Pasted, Template, compile_template, longest_literal, opening
+from kb.failure_loader.corpus import LONGEST_OPENING, Corpus, as_corpus, type_key
+from kb.failure_loader.templates import Pasted, Template, compile_template
 from kb.model.failure import Failure, Message
 from kb.model.report import Report
 from kb.sources.corpus import version_ranges
@@ -17,7 +18,7 @@ from kb.sources.corpus.report_parts import LONGEST_MESSAGE, Part, parts_of
 DISTINCT_IN_MESSAGE = 12
 DISTINCT_IN_PROSE = 20
 # Letters, and share of the wording, that a paste must reach before it breaks off.
-DISTINCT_WHEN_CUT = 24
+DISTINCT_WHEN_CUT = LONGEST_OPENING
 SHARE_WHEN_CUT = 0.4
 LETTERS_OF_A_VALUE = 4  # what one that `where` pins down counts for
 LONGEST_CUT = 400  # letters of a message that may have been cut short
@@ -41,13 +42,10 @@ def wording_of(failure: Failure, type: str | None, message: str) -> Message | No
 
 
 class SignatureIndex:
-    def __init__(self, failures: Iterable[Failure]):
-        # One look for its longest run of letters rules out nearly every wording.
-        self._wordings = [
-            (longest_literal(message.text), failure, message)
-            for failure in failures
-            for message in failure.messages
-        ]
+    """One look for a run of its letters rules out nearly every wording, with its failure still packed."""
+
+    def __init__(self, failures: Corpus | Iterable[Failure]):
+        self._corpus = as_corpus(failures)
 
     def match(self, report: Report, *, sure_only: bool = False) -> list[Match]:
         """One match a failure, the best first."""
@@ -66,8 +64,8 @@ class SignatureIndex:
         return list(best.values())
 
     def _whole(self, part: Part, clues: Clues) -> Iterator[Match]:
-        letters = part.pasted.letters
-        for _, failure, message in [wording for wording in self._wordings if wording[0] in letters]:
+        text = part.pasted.letters + type_key(part.type)
+        for failure, message in self._sifted(self._keys, text):
             if match := _judge(failure, message, compile_template(message.text), part, clues):
                 yield match
 
@@ -78,7 +76,7 @@ class SignatureIndex:
             return
         begun = [
             (failure, message, start)
-            for _, failure, message in [wording for wording in self._openings if wording[0] in letters]
+            for failure, message in self._sifted(self._openings, letters)
             if (start := compile_template(message.text).cut_as(part.pasted))
             and _values(_as_far_as(start, message), start, part) is not None
         ]
@@ -91,12 +89,21 @@ class SignatureIndex:
             if match := _judge(failure, message, start, part, clues):
                 yield match
 
+    def _sifted(self, runs: dict[str, tuple[str, ...]], text: str) -> Iterator[tuple[Failure, Message]]:
+        """The wordings whose run the text holds. `runs` has one for each wording, by failure."""
+        for id in dict.fromkeys([id for id, each in runs.items() for run in each if run in text]):
+            failure = self._corpus[id]
+            for run, message in zip(runs[id], failure.messages, strict=True):
+                if run in text:
+                    yield failure, message
+
     @cached_property
-    def _openings(self) -> list[tuple[str, Failure, Message]]:
-        return [
-            (opening(message.text)[:DISTINCT_WHEN_CUT], failure, message)
-            for _, failure, message in self._wordings
-        ]
+    def _keys(self) -> dict[str, tuple[str, ...]]:
+        return {id: entry.keys for id, entry in self._corpus.entries.items()}
+
+    @cached_property
+    def _openings(self) -> dict[str, tuple[str, ...]]:
+        return {id: tuple(entry.openings.split()) for id, entry in self._corpus.entries.items()}
 
 
 def _as_far_as(start: Template, message: Message) -> Message:

@@ -124,11 +124,11 @@ def _fallbacks(match: Match, clues: Clues, context: Context) -> list[Finding]:
 
 @lru_cache(_MOST_CATALOGS)
 def _signatures(catalog: Catalog) -> SignatureIndex:
-    return SignatureIndex(catalog.by_id.values())
+    return SignatureIndex(catalog.by_id)
 
 
 @lru_cache(_MOST_CATALOGS)
 def _likeness(catalog: Catalog) -> "Likeness":
     from kb.sources.corpus.likeness import Likeness
 
-    return Likeness(list(catalog.by_id.values()), save=not catalog.project_ids)
+    return Likeness(catalog.by_id, save=not catalog.project_ids)

@@ -1,8 +1,15 @@
+import shutil
+
 import pytest
 
 import kb
-from kb.failure_loader import load
+from kb import code_stamps
+from kb.engine import Engine
+from kb.failure_loader import cache, load
 from kb.model.failure import LARGEST_FILE
+from kb.model.question import Question
+from kb.sources.corpus import lexical
+from kb.sources.corpus.prebuilding import prebuild
 
 OURS = """---
 title: The feature store is down
@@ -48,20 +55,73 @@ def test_a_missing_folder_is_an_error(monkeypatch):
         load.load_corpus()
 
 
-def test_the_cache_changes_nothing(monkeypatch):
+def as_a_new_process():
     load._load.cache_clear()
+    return load.load_corpus()
+
+
+def test_the_cache_changes_nothing():
+    files = load.failure_files()
+    for failure in load.load_corpus()[::10]:
+        assert failure == load.read_failure(files[failure.id])
+
+
+def test_a_file_is_parsed_once_and_not_read_again(team, monkeypatch):
     parsed = load.load_corpus()
-    load._load.cache_clear()
-    monkeypatch.delattr(load, "read_failure")
-    assert load.load_corpus() == parsed
+    monkeypatch.delattr(load, "_content")
+    assert as_a_new_process() == parsed
 
 
-@pytest.mark.parametrize("damage", [b"", b"[1]", b'{"parser": 1'])
+@pytest.mark.parametrize("damage", [lambda _: b"", lambda old: old[:-9], lambda old: old[:-9] + bytes(9)])
 def test_a_damaged_cache_is_made_again(team, kb_home, damage):
     parsed = load.load_corpus()
+    for path in kb_home.glob("cache/failures.*"):
+        path.write_bytes(damage(path.read_bytes()))
+        assert as_a_new_process() == parsed
+
+
+def test_an_answer_unpacks_only_the_failures_that_it_needs():
     load._load.cache_clear()
-    (kb_home / "cache" / "failures.parsed").write_bytes(damage)
-    assert load.load_corpus() == parsed
+    engine = Engine()
+    answer = engine.answer(Question("RuntimeError: Could not infer dtype of NoneType"))
+    assert answer.failures[0].id in engine.corpus._unpacked
+    assert len(engine.corpus._unpacked) < len(engine.corpus) / 50
+
+
+def test_what_was_built_serves_an_install_elsewhere_until_a_file_or_the_parser_changes(
+    team, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(cache, "BUILT", tmp_path / "built")
+    prebuild(cache.BUILT)
+    assert not any(bytes(tmp_path) in path.read_bytes() for path in cache.BUILT.iterdir())
+    installed = shutil.copytree(team, tmp_path / "installed", copy_function=shutil.copy)
+    monkeypatch.setenv("KB_FAILURES", str(installed))
+    monkeypatch.setenv("KB_HOME", str(tmp_path / "new-home"))
+    with monkeypatch.context() as patch:
+        patch.delattr(load, "_parsed")
+        patch.delattr(lexical, "_fill")
+        assert load.load_corpus()[0].path == str(installed / "store-down.md")
+        assert list(lexical.LexicalIndex(load.open_corpus()).scores("lease")) == ["store-down"]
+
+        patch.setattr(cache, "stamp_of_code", lambda _: "another parser")
+        with pytest.raises(NameError, match="_parsed"):
+            as_a_new_process()
+
+    (installed / "store-down.md").write_text(OURS.replace("lease", "tenancy"))
+    assert list(lexical.LexicalIndex(load.open_corpus()).scores("tenancy")) == ["store-down"]
+
+
+def test_the_stamp_of_the_code_follows_its_files(tmp_path, monkeypatch):
+    monkeypatch.setattr(code_stamps, "ROOT", tmp_path)
+    (tmp_path / "kb").mkdir()
+    (tmp_path / "kb" / "maker.py").write_text('TABLE = "table.toml"')
+    stamps = []
+    for table in ("a = 1", "a = 22"):
+        (tmp_path / "kb" / "table.toml").write_text(table)
+        code_stamps.code_stamp.cache_clear()
+        stamps.append(cache.stamp_of_code.__wrapped__("kb.maker"))
+    monkeypatch.delattr(code_stamps, "code_stamp")
+    assert stamps[0] != stamps[1] == cache.stamp_of_code.__wrapped__("kb.maker")
 
 
 def test_files_as_editors_leave_them(team, caplog):

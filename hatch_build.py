@@ -1,0 +1,24 @@
+"""Parses and indexes the failures while the package is built, so that no first answer has to.
+
+What this leaves in `kb/data/built/` goes by digests of the failures and of the code. After an edit in an
+editable install, it is passed over for whatever has changed.
+"""
+
+import os
+import shutil
+import sys
+from tempfile import TemporaryDirectory
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class BuildIndexes(BuildHookInterface):
+    def initialize(self, version, build_data):
+        sys.path.insert(0, self.root)
+        from kb.failure_loader import cache
+        from kb.sources.corpus.prebuilding import prebuild
+
+        shutil.rmtree(cache.BUILT, ignore_errors=True)
+        with TemporaryDirectory() as home:
+            os.environ.update(KB_HOME=home, KB_FAILURES="")
+            prebuild(cache.BUILT)
