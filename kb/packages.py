@@ -13,6 +13,7 @@ REGISTRY = DATA / "packages.toml"
 Trait = Literal[
     "application",
     "beneath",
+    "compiles_with_torch",
     "core",
     "known_in_checkout",
     "moves_with_torch",
@@ -37,6 +38,7 @@ class Package(NamedTuple):
     name: str
     distribution: str
     bound: str = ""
+    source: str = ""
     conda: str = ""
     aliases: Mapping[str, str] = {}
     spellings: Sequence[str] = ()

@@ -66,8 +66,8 @@ class Clues:
     def quote(self, kind: str, word: str) -> str | None:
         """The word as it stands in the part of the report that a kind of cue names, or None."""
         match kind:
-            case "message":
-                return self.messages.quote(word)
+            case "message":  # where no error stands out, its words are somewhere among the person's
+                return (self.messages if self.messages.text else self.text).quote(word)
             case "frames":
                 return self.frames.quote(word)
             case "line":

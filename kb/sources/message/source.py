@@ -3,13 +3,15 @@
 import re
 
 from kb import packages
-from kb.advice.writing import commands_in, install
+from kb.advice.providing import not_installed
+from kb.advice.writing import advice_from_cause, commands_in, install
 from kb.model.answer import Advice
 from kb.model.finding import Finding
 from kb.model.report import Report
 from kb.report_reader.denials import was_tried
 from kb.safety.safe_settings import safe_settings
 from kb.sources.context import Context
+from kb.sources.message.absent import absent_package
 from kb.sources.message.bounds import stated_requirements
 
 NAME = "The error's own instruction"
@@ -22,7 +24,7 @@ _SUGGESTION = re.compile(
 )
 _BOUND = r" ?(?:[<>=~]=|[<>]) ?\d+(?:\.\d+){0,3}(?:\.\*)?"
 _REQUIREMENT = rf"[A-Za-z][\w-]*(?:\.[A-Za-z][\w-]*)*(?:\[[\w,-]+\])?(?:{_BOUND}(?:,{_BOUND})*)?"
-_INSTALL = re.compile(r"\bpip3? install ([^`\n]+)")
+_INSTALL = re.compile(r"\b(?:pip3?|[Pp]lease) install ([^`\n]+)")
 _ASKS = re.compile(
     r"\b(?:set|setting|pass|passing|use|using|add|adding|specify|export|try|with)\b", re.IGNORECASE
 )
@@ -46,10 +48,23 @@ def find(report: Report, context: Context) -> list[Finding]:
         return [misspelling]
     message = "\n".join(error.message[:LONGEST_MESSAGE] for error in report.chain or (report.error,))
     action = _bound(message, report) or _install(message, report) or _setting(message, report)
+    if absent := _absent(message, report, action):
+        return [absent]
     if action is None:
         return []
     advice = Advice(f"{action}\n\nThe error asks for this.", True, "message", commands_in(action), EVIDENCE)
     return [Finding(advice, assumes=("no-curated-wording",))]
+
+
+def _absent(message: str, report: Report, action: str | None) -> Finding | None:
+    """A package that is called missing, unless the reader has it or the message asks for more than it."""
+    package = absent_package(message)
+    if package is None or package.key in report.versions or _was_tried(package.distribution, report):
+        return None
+    if action and packages.canonical(install(package.distribution)) not in packages.canonical(action):
+        return None
+    cause = not_installed(package.name, package.distribution + package.bound)
+    return Finding(advice_from_cause(cause, "message"), cause, failure_id="missing-package", known=True)
 
 
 def _misspelling(report: Report) -> Finding | None:

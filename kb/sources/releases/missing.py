@@ -2,11 +2,11 @@
 
 import re
 import sys
+from dataclasses import replace
 
 from kb import packages
-from kb.advice.writing import install
+from kb.advice.providing import not_installed, origin
 from kb.failure_loader.templates import letters
-from kb.model.answer import CauseAnswer
 from kb.model.finding import Finding
 from kb.model.report import Report
 from kb.releases.lookup import Target
@@ -46,6 +46,8 @@ def explain_missing(complaint: Complaint, situation: Situation) -> Finding | Non
     top = name.partition(".")[0]
     if distribution := distribution_of(name):
         return _known_package(complaint, distribution)
+    if name in packages.registry() and (source := packages.registry()[name].source):
+        return _known_package(complaint, source)
     if packages.has(name, "own_instructions"):
         return _special_package(complaint)
     if history_of(name):
@@ -132,20 +134,13 @@ def _known_package(complaint: Complaint, distribution: str) -> Finding:
             f"No release of {distribution} has `{wanted[0]}`, so `{name}` here is the project's own folder."
         )
         return stating(NOT_ON_PATH, fact, True)
-    origin = "is on PyPI" if name == distribution else f"comes from the package `{distribution}`"
-    fact = f"`{name}` {origin}."
     is_the_library = bool(wanted and history_of(name)) or _asked_by_a_library(complaint)
     may_be_own = not is_the_library and (name in USUAL_FOLDERS or is_own_folder(name, complaint))
-    cause = CauseAnswer(
-        id="not-installed",
-        title="It is not installed in this environment",
-        fix=f"Install it with the Python that runs your code: {install(distribution)}.\n\n{fact}",
-        status="not_run",
-        evidence="Not run: the fix is an installation",
-        check=f"the project has no `{name}` of its own. If it has, that one is off the path.",
-        sure=not may_be_own,
-    )
-    return advising(MISSING, cause, fact, not may_be_own)
+    cause, fact = not_installed(name, distribution), origin(name, distribution)
+    if may_be_own:
+        check = f"the project has no `{name}` of its own. If it has, that one is off the path."
+        return advising(MISSING, replace(cause, sure=False, check=check), fact, known=False)
+    return replace(advising(MISSING, cause, fact, known=True), only_cause=not cause.sure)
 
 
 def _special_package(complaint: Complaint) -> Finding:

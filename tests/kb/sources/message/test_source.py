@@ -65,3 +65,29 @@ def test_a_near_name_is_only_the_likeliest():
 def test_a_curated_wording_knows_better():
     error = "RuntimeError: Could not infer dtype of NoneType. Try `pip install einops`."
     assert kb.search(error).advice.basis == "cause"
+
+
+@pytest.mark.parametrize(
+    ("error", "wanted"),
+    [
+        ("AssertionError: diffusers is not installed.", "diffusers"),
+        ("ImportError: 'speechbrain' must be installed to use zebras.", "speechbrain"),
+        ("ImportError: Could not import sentence_transformers python package.", "sentence-transformers"),
+        ("RuntimeError: Please install the cv2 package first.", "opencv-python"),
+        ("ImportError: Please install datasets[audio] for zebras", '"datasets[audio]"'),
+    ],
+)
+def test_a_package_that_is_called_missing_in_other_words_gets_its_command(error, wanted):
+    assert kb.search(traceback(error)).advice.commands == (f"python -m pip install {wanted}",)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AssertionError: zebra-helper is not installed.",
+        "diffusers==0.30.0\nAssertionError: diffusers is not installed.",
+        "I already installed diffusers, and still get it.\n\nAssertionError: diffusers is not installed.",
+    ],
+)
+def test_nothing_is_installed_that_is_unknown_or_already_there(text):
+    assert kb.search(text).advice is None
