@@ -96,6 +96,8 @@ def _is_a_heading(lines: list[Line], index: int) -> bool:
 def continues(message: list[str], opening: Line, line: Line, after_blank: bool) -> bool:
     """Whether `line` reads as the next line of a message that began on `opening`."""
     text, last = line.text[:LONGEST_MESSAGE], message[-1]
+    if line.quoted and not opening.quoted and "OpenCV(" in message[0]:  # it prints its details after `>`
+        return True
     if _is_apart(text) or line.level not in ("", opening.level):
         return False
     if not last or last.endswith(":"):

@@ -303,3 +303,9 @@ def test_a_message_is_read_to_its_end_however_narrowly_it_was_wrapped(message):
 @pytest.mark.parametrize("after", ["any clue", "import cv2", "step 4 done", "python fit.py --fast"])
 def test_what_follows_a_whole_message_is_not_a_part_of_it(after):
     assert root(START_UP + after)[1] == "No module named 'cv2'"
+
+
+def test_the_details_that_opencv_prints_under_its_error_are_part_of_it():
+    error = "OpenCV(4.12.0) :-1: error: (-5:Bad argument) in function 'line'"
+    _, message = root(f"{error}\n> Overload resolution failed:\n>  - Can't parse 'pt1'\n\nWhat is wrong?")
+    assert message == f"{error}\nOverload resolution failed:\n- Can't parse 'pt1'"
