@@ -67,6 +67,8 @@ def whole_message(headline: Headline, lines: list[Line], index: int) -> tuple[st
         if not line.text or (line.text == FENCE and not length and not headline.opens_line):
             closed = ahead - end > 2
             continue
+        if not length and line.text.startswith("*****"):  # NLTK sets its message under a rule
+            continue
         if not continues(parts, opening, line, after_blank=ahead - end > 1) or _opens_another(line, headline):
             break
         if parts[-1] and not parts[-1].endswith(":") and _opens_a_count(line, lines[ahead : ahead + 1]):

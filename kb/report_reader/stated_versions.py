@@ -69,6 +69,8 @@ def _beside_an_error(line: Line) -> list[tuple[str, str]]:
     text = line.text[-600:]
     if tag := _TAGGED_ON.search(text):
         found += [(name, version) for name, version, _ in _mentions(tag[1].lower())]
+    if "PyTorch version (" in text:  # torchcodec names the torch that it was loaded into
+        found += [("torch", number) for number in re.findall(rf"The PyTorch version \({_NUMBER}", text)]
     for match in re.finditer(_PINNED_IN_USE, text) if "==" in text else ():
         wanted = not match["found"] and re.search(r"(?i)install|requir|upgrad|need", text[: match.start()])
         if _name(match[2]) in _KNOWN and not wanted:
