@@ -28,7 +28,7 @@ from kb.report_reader import read_report
 pytestmark = pytest.mark.slow
 
 DATA = Path(__file__).parents[2] / "data"
-LABELLED = ("reports", "wild", "wild-2", "wild-3", "wild-4", "wrong-advice")
+LABELLED = (DATA / "reports.jsonl", *sorted(DATA.glob("wild*.jsonl")), DATA / "wrong-advice.jsonl")
 READERS = (Setup("3.9", "linux"), Setup("3.13", "windows", torch_build="cu126"), Setup())
 PLATFORMS = {"linux": "x86_64-manylinux_2_35", "windows": "windows", "macos": "macos"}
 # These publish only source, which uv would have to build to learn what it needs.
@@ -80,8 +80,8 @@ def corpus_commands(engine):
 
 
 def report_commands(engine):
-    for name in LABELLED:
-        for case in map(json.loads, (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()):
+    for path in LABELLED:
+        for case in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
             question = Question(case["body"], case.get("title", ""))
             answer = engine.answer(question)
             fixes = [cause.fix for failure in answer.failures for cause in failure.causes]
