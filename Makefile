@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo quick test lint verify stacks fuzz bench bench-large
+.PHONY: setup demo quick test lint verify verify-change stacks fuzz bench bench-large
 
 setup: $(INSTALLED)
 
@@ -32,6 +32,12 @@ lint: setup
 # Reruns the current stack and checks every receipt, writing none.
 verify: setup
 	$(BIN)/kb verify --check
+
+# Checks every receipt too, but reruns only what changed since BASE and a sample, and stops after MINUTES.
+BASE ?= $(shell .ci/base-commit)
+MINUTES ?= 6
+verify-change: setup
+	$(BIN)/kb verify --check --sample 100 --minutes $(MINUTES) $(addprefix --since=,$(BASE))
 
 # Builds every stack and renews every receipt.
 stacks: setup

@@ -1,6 +1,7 @@
 """One run of `kb verify`: every chosen cause in every chosen environment, and what fell short."""
 
 import re
+import time
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -35,6 +36,7 @@ class Verifier:
     out: Path | None = None  # where else to write receipts
     only_missing: bool = False
     stopping: Event = field(default_factory=Event)
+    deadline: float = float("inf")  # by `time.monotonic`: no cause is begun after it
     made: dict[tuple[str, str], list[Receipt]] = field(default_factory=dict)
     neighbours: dict[str, Environment] = field(default_factory=dict)
 
@@ -58,7 +60,8 @@ class Verifier:
         try:
             for environment in environments:
                 for failure, cause in runnable:
-                    yield from self.verify_cause(failure, cause, environment)
+                    if time.monotonic() < self.deadline:
+                        yield from self.verify_cause(failure, cause, environment)
                 environment.close()
         finally:
             for environment in (*environments, *self.neighbours.values()):

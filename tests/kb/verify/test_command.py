@@ -10,6 +10,10 @@ import pytest
         (["--python", "python3", "--stack", "current"], "not both"),
         (["--python", "python3", "--check"], "do not go with --python"),
         (["--check", "--out", "somewhere"], "does not go with --out"),
+        (["--check", "--since", "main"], "go with --sample"),
+        (["--sample", "5"], "--sample needs --check"),
+        (["--check", "--sample", "5", "--stack", "all"], "nor --stack all"),
+        (["--check", "--sample", "5", "--since", "no-such-commit"], "does not know as a commit"),
         (["odd", "--merge", "."], "takes no other argument"),
     ],
 )
