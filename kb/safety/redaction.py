@@ -4,8 +4,8 @@ import re
 import tomllib
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from kb.settings import DATA
 
@@ -44,16 +44,15 @@ _PATH_OR_SYMBOL = (
     r"|^(?=[^+]*[_.-])[A-Za-z][\w.-]++/[\w.-]++$|^(?:[A-Z][a-z]{2,}+){2,}+/"
 )
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])"
+# The plain characters that a pattern opens with, if no repeat or alternative can do without them.
+_OPENING = re.compile(r"(?:\(\?i:(?=[^|()]*\)[^?*{]))?((?:[\w :/-](?![?*{]))*)")
 
 
-@dataclass(frozen=True)
-class _Rules:
-    shapes: list[re.Pattern[str]]
-    places: list[re.Pattern[str]]
-    places_if_random: list[re.Pattern[str]]
+class _Rules(NamedTuple):
+    tables: dict[str, list[tuple[str, str]]]  # each pattern, after its opening in lower case
     secret_name: re.Pattern[str]
-    public_name: re.Pattern[str]
-    public_label: re.Pattern[str]
+    public_name: str
+    public_label: str
 
 
 def redact(text: str) -> str:
@@ -78,34 +77,39 @@ def _secrets(text: str) -> Iterator[Span]:
     """Where the secrets are, each with any backslashes inside it."""
     escapes = [match.start() - count for count, match in enumerate(re.finditer(_ESCAPE, text))]
     plain = re.sub(_ESCAPE, "", text)
+    lower = plain.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")  # of the same length
     for find in (_by_shape, _by_place, _by_name):
-        for start, end in find(plain):
+        for start, end in find(plain, lower):
             yield start + bisect_left(escapes, start), end + bisect_left(escapes, end)
 
 
-def _by_shape(text: str) -> Iterator[Span]:
+def _matches(table: str, text: str, lower: str) -> Iterator[re.Match[str]]:
+    """What a table's patterns find. One whose opening is not in the text is not even compiled."""
+    for opening, pattern in _rules().tables[table]:
+        if opening in lower:
+            yield from re.finditer(pattern, text, re.ASCII)
+
+
+def _by_shape(text: str, lower: str) -> Iterator[Span]:
     """The secrets that can be told wherever they stand."""
-    for pattern in _rules().shapes:
-        for match in pattern.finditer(text):
-            if not _continues_a_word(text, match.start()) and not _is_placeholder(match[1]):
-                yield match.span()
+    for match in _matches("shapes", text, lower):
+        if not _continues_a_word(text, match.start()) and not _is_placeholder(match[1]):
+            yield match.span()
     if "PRIVATE KEY" in text:
         yield from (match.span() for match in re.finditer(_PRIVATE_KEY, text))
 
 
-def _by_place(text: str) -> Iterator[Span]:
+def _by_place(text: str, lower: str) -> Iterator[Span]:
     """The values that stand where a URL, a header or a command takes a secret."""
-    for pattern in _rules().places:
-        yield from (match.span(1) for match in pattern.finditer(text) if not _is_placeholder(match[1]))
-    for pattern in _rules().places_if_random:
-        yield from (match.span(1) for match in pattern.finditer(text) if _looks_random(match[1]))
+    yield from (match.span(1) for match in _matches("places", text, lower) if not _is_placeholder(match[1]))
+    yield from (one.span(1) for one in _matches("places-if-random", text, lower) if _looks_random(one[1]))
 
 
-def _by_name(text: str) -> Iterator[Span]:
+def _by_name(text: str, lower: str) -> Iterator[Span]:
     """The random values shortly after a name that says key, token or the like, whatever stands between."""
-    for match in _rules().secret_name.finditer(text):
+    for match in _rules().secret_name.finditer(lower):
         name = re.split(r"[^\w-]", text[max(match.start() - 40, 0) : match.start()])[-1] + match[0]
-        if _rules().public_name.search(name):
+        if re.search(_rules().public_name, name):
             continue
         for start, value in _values_within_reach(text, match.end()):
             if _looks_random(value) and not _is_public(value, name, text[match.end() : start]):
@@ -124,8 +128,8 @@ def _is_public(value: str, name: str, between: str) -> bool:
     """True for a value with a label of its own, such as `revision=`, and for a commit in a sentence."""
     label = re.sub(r"\W+$", "", between.removesuffix(" is "))
     if (
-        _rules().public_label.search(label)
-        or _rules().public_name.search(label)
+        re.search(_rules().public_label, label)
+        or re.search(_rules().public_name, label)
         or re.match(_PUBLIC_ID, value)
     ):
         return True
@@ -136,19 +140,16 @@ def _is_public(value: str, name: str, between: str) -> bool:
 @cache
 def _rules() -> _Rules:
     data = tomllib.loads((DATA / "secrets.toml").read_text(encoding="utf-8"))
+    names = data.pop("names")
+    tables = {table: [(_opening(each), each) for each in rows.values()] for table, rows in data.items()}
+    secret_name = re.compile(f"(?:{'|'.join(names['secret'])}){_NAME_ENDING}", re.ASCII)
+    return _Rules(tables, secret_name, names["public"], names["public_label"])
 
-    def compiled(table: str) -> list[re.Pattern[str]]:
-        return [re.compile(pattern, re.ASCII) for pattern in data[table].values()]
 
-    name = f"(?:{'|'.join(data['names']['secret'])}){_NAME_ENDING}"
-    return _Rules(
-        shapes=compiled("shapes"),
-        places=compiled("places"),
-        places_if_random=compiled("places-if-random"),
-        secret_name=re.compile(name, re.ASCII | re.IGNORECASE),
-        public_name=re.compile(data["names"]["public"]),
-        public_label=re.compile(data["names"]["public_label"]),
-    )
+def _opening(pattern: str) -> str:
+    """What every match of the pattern begins with, in lower case. It may be empty."""
+    found = _OPENING.match(pattern)
+    return found[1].lower() if found else ""
 
 
 def _continues_a_word(text: str, start: int) -> bool:

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kb.safety import redaction
 from kb.safety.redaction import MASK, has_secret, redact
 
 # Assembled here, so that no scanner takes this file for a leak.
@@ -248,3 +249,24 @@ def test_redacting_twice_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
     assert has_secret(text) == (once != text)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "opening"),
+    [
+        (r"AIza(\w+)", "aiza"),
+        (r"(?i:bearer) (\w+)", "bearer"),
+        (r"keys?=(\w+)", "key"),
+        (r"ab{0,2}(\w+)", "a"),
+        (r"(?i:one|two)=(\w+)", ""),
+        (r"(?i:maybe)?=(\w+)", ""),
+        (r"(?i:on(?:e)s|two)=(\w+)", ""),
+    ],
+)
+def test_a_pattern_is_passed_over_only_for_lack_of_what_it_must_begin_with(pattern, opening):
+    assert redaction._opening(pattern) == opening
+
+
+@pytest.mark.parametrize("before", ["İİİ ", "\ud800 "])
+def test_a_name_in_capitals_is_found_after_letters_with_no_plain_lower_case(before):
+    assert redact(f"{before}API_KEY={BODY[:32]}") == f"{before}API_KEY={MASK}"
