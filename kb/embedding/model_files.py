@@ -5,10 +5,9 @@ The cache's layout is documented and stable, and importing huggingface_hub costs
 
 import hashlib
 import os
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kb import settings
 from kb.embedding.recipe import Recipe, read_recipe
@@ -23,8 +22,7 @@ TORCH_FILES = ("model.safetensors", "model.safetensors.index.json", "pytorch_mod
 ONNX_EXPORTS = {settings.DEFAULT_MODEL: "Xenova/all-MiniLM-L6-v2"}
 
 
-@dataclass(frozen=True)
-class ModelFiles:
+class ModelFiles(NamedTuple):
     identity: str  # recorded with every vector
     folder: Path
     onnx: tuple[Path, Recipe] | None  # None unless ONNX Runtime is here and gives what torch would

@@ -1,9 +1,8 @@
 """What a sentence-transformers model does before and after its transformer, read from its settings."""
 
 import json
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kb.errors import InputError
 
@@ -19,8 +18,7 @@ _POOLINGS = {
 _USUAL_LENGTH = 512
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Recipe(NamedTuple):
     pooling: str  # "mean", "cls", "max" or "last"
     max_tokens: int
     lower_case: bool

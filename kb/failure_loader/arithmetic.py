@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from kb.errors import InputError
-from kb.model.observed import Fact
+from kb.model.failure import Fact
 
 # Text from an error, which stands for the numbers in it, or facts that were observed.
 Values = Mapping[str, str | Fact]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 
 from kb.failure_loader.arithmetic import Values, evaluate
-from kb.model.observed import Fact
+from kb.model.failure import Fact
 
 LONGEST_VALUE = 80
 

@@ -6,8 +6,8 @@ Not regular expressions, so that no failure file can make matching slower than l
 """
 
 import re
-from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 
 LONGEST_VALUE = 400  # letters that one placeholder may span
 MOST_ATTEMPTS = 50
@@ -59,29 +59,25 @@ class Pasted:
         return [letter.start() for letter in _LETTER.finditer(_blanked(self.text))]
 
 
-@dataclass(frozen=True)
-class _Gap:
+class _Gap(NamedTuple):
     """Placeholders with nothing but punctuation between them, and the punctuation round each."""
 
     names: tuple[str, ...] = ()
     marks: tuple[str, ...] = ("",)  # one more than there are names
 
 
-@dataclass(frozen=True)
-class _Literal:
+class _Literal(NamedTuple):
     letters: str
     starts_word: bool
     ends_word: bool
 
 
-@dataclass(frozen=True)
-class Found:
+class Found(NamedTuple):
     values: dict[str, str]
     letters_before: int
 
 
-@dataclass(frozen=True)
-class Template:
+class Template(NamedTuple):
     literals: tuple[_Literal, ...]
     gaps: tuple[_Gap, ...]  # before, between and after the literals
 

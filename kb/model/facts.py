@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, fields
 
-from kb.model.observed import Fact, Place, Shape
+from kb.model.failure import Fact
+from kb.model.observed import Place, Shape
 
 Words = tuple[str, ...]
 

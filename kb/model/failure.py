@@ -10,6 +10,8 @@ Expectation = Literal["exception", "warning", "assertion", "exit"]
 Audience = Literal["anybody", "editor", "author", "asker"]
 # Something to look for in a report: kinds of cue, each with patterns. One pattern of every kind must be seen.
 Sign = dict[str, tuple[str, ...]]
+# What a rule reads: a number, a shape, or some words. A single word is a tuple of one, and () is not known.
+Fact = int | tuple[int, ...] | tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """What one source has to say about a report."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kb.model.answer import Advice, CauseAnswer, FailureAnswer, ThreadAnswer
 
 
-@dataclass(frozen=True)
-class Suspect:
+class Suspect(NamedTuple):
     """The package whose release decides whether the error comes."""
 
     distribution: str

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, field
 
 Shape = tuple[int, ...]
-# What a rule reads: a number, a shape, or some words. A single word is a tuple of one, and () is not known.
-Fact = int | tuple[int, ...] | tuple[str, ...]
 
 
 @dataclass(frozen=True)

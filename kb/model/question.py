@@ -1,10 +1,13 @@
 """What is asked. Facts that the asker knows travel as fields, and overrule what the text says."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from kb.model.observed import Observed
-from kb.model.project import Project
 from kb.model.scope import EVERYTHING, Scope
+
+if TYPE_CHECKING:  # a pasted error has neither, and their classes are slow to make
+    from kb.model.observed import Observed
+    from kb.model.project import Project
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ class Question:
     scope: Scope = EVERYTHING
     environment: Environment = field(default_factory=Environment)
     program: Program | None = None
-    observed: Observed | None = None  # what the probe saw in the frames of the root error
+    observed: "Observed | None" = None  # what the probe saw in the frames of the root error
     asked: bool = False  # somebody asked for this very answer, so their language model may be asked too
     online: bool = False  # releases that are not shipped may be read from the package index
     as_of: str | None = None  # YYYY-MM-DD: no later release is advised, to replay the past
     from_picture: bool = False  # the text was read from a screenshot, and may hold misread characters
-    project: Project | None = None  # whose code failed, or whose tracker the question is in
+    project: "Project | None" = None  # whose code failed, or whose tracker the question is in

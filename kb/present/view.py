@@ -1,7 +1,6 @@
 """What is shown of an answer, in what order and in which words. A front end only draws these blocks."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from kb.advice.choosing import is_about
 from kb.advice.writing import paragraphs
@@ -21,15 +20,13 @@ Form = Literal[
 ]
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     form: Form
     text: str
     url: str = ""
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     label: str  # a word or two
     blocks: tuple[Block, ...]
 

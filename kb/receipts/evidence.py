@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kb import packages
 from kb.model.answer import Status, Verification
@@ -14,8 +14,7 @@ from kb.receipts.storage import Receipt, fresh_receipts
 NEEDS = {"cuda": "a GPU", "windows": "Windows", "macos": "macOS"}
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     status: Status
     verified: tuple[Verification, ...]  # where the failure was reproduced, oldest first
     sentence: str

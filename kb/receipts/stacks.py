@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from kb import packages
 from kb.errors import InputError
@@ -14,8 +14,7 @@ CURRENT = "current"
 OWN = "own"  # in a receipt: somebody's own environment, given with --python
 
 
-@dataclass(frozen=True)
-class Lock:
+class Lock(NamedTuple):
     conda: tuple[str, ...]  # name=version: what is solved for on a platform that has no list of builds
     builds: tuple[str, ...]  # name=version=build: the whole of that solution on linux-64
     pip: tuple[str, ...]  # name==version: installed with no further dependencies

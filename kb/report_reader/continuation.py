@@ -17,7 +17,7 @@ _CLEARLY_MORE = 1.5  # log odds
 _NARROWEST_PANE = 30
 _RAGGED = 16  # characters by which the wrapped lines of one paragraph may differ
 _NARROWEST_PAGE = 70  # a word that would have passed this was moved to the next line
-_ENDS_MESSAGE = re.compile(
+_ENDS_MESSAGE = (
     r"\s*+(?:[-=_*+~#]{3}|#+ |\*\*|\$ |>>>|In \[|</?[a-z]+>|!\[|\[\w+(?:-\d+)?\]$|frame #\d"
     r"|\([\w.-]+\) (?![a-z]+ [a-z])"  # a prompt, after its environment's name
     r"|[\w.-]+@[\w.-]+[:$#]|Exception raised from|Stack trace|During handling|The above exception|PS [A-Z]:"
@@ -149,7 +149,7 @@ def _completes(message: str, text: str) -> bool:
 def _is_apart(text: str) -> bool:
     """Whether the line is markup, a prompt, other output or the person's own."""
     is_chinese = not text.isascii() and re.search(f"[{CJK}]{{3}}", text) and "/" not in text
-    return bool(text == FENCE or _ENDS_MESSAGE.match(text) or is_personal(text) or is_chinese)
+    return bool(text == FENCE or re.match(_ENDS_MESSAGE, text) or is_personal(text) or is_chinese)
 
 
 def _dangles(last: str, text: str) -> bool:

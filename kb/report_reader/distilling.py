@@ -1,7 +1,7 @@
 """The little of a report that is worth searching by. Questions and stored threads are treated alike."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kb.model.report import Report
 from kb.report_reader.fingerprints import headline
@@ -27,8 +27,7 @@ STOP_WORDS = frozenset(
 )
 
 
-@dataclass(frozen=True)
-class Distilled:
+class Distilled(NamedTuple):
     summary: str  # what is embedded
     terms: dict[str, float]  # what is looked up, and how much each counts
 

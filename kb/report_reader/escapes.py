@@ -1,6 +1,5 @@
 """Undoing what terminals, JSON loggers, editors and Markdown did to the characters."""
 
-import html
 import re
 from collections.abc import Iterator
 
@@ -50,7 +49,10 @@ def plain_text(text: str) -> str:
         text = "\n".join(map(_unpacked, text.split("\n")))
     if "\x1b" in text or re.search(r"\[[\d;]*+[mKA]", text):
         text = re.sub(_BARE_COLOUR, "", re.sub(_COLOUR, "", text))
-    text = re.sub(_ENTITY, lambda match: html.unescape(match[0]), text)
+    if "&" in text:
+        import html
+
+        text = re.sub(_ENTITY, lambda match: html.unescape(match[0]), text)
     text = _CONTROL.sub("", text)
     if not text.isascii():
         for odd, plain in _CHARACTERS.items():

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from kb.report_reader import messages, wording
 from kb.report_reader.headlines import loosely_typed
@@ -62,8 +63,7 @@ class Guess:
         return self.line.number == TITLE
 
 
-@dataclass(frozen=True)
-class Sign:
+class Sign(NamedTuple):
     name: str
     weight: float
     shows: Callable[[Guess], bool]

@@ -1,7 +1,7 @@
 """Recognising the line that states an error or a warning."""
 
 import re
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from kb.report_reader import other_programs
 from kb.report_reader.line import Line
@@ -50,8 +50,7 @@ _LOOSE_TYPE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Headline:
+class Headline(NamedTuple):
     type: str | None
     message: str  # the rest of the line
     before: str = ""  # what precedes it on the line
@@ -129,7 +128,7 @@ def verdict_headline(text: str) -> Headline | None:
     if message is None:
         return None
     typed = typed_headline(message.strip(), ends_traceback=True)
-    return replace(typed if typed and typed.opens_line else Headline(None, message), is_verdict=True)
+    return (typed if typed and typed.opens_line else Headline(None, message))._replace(is_verdict=True)
 
 
 def loosely_typed(message: str) -> tuple[str | None, str]:

@@ -8,7 +8,7 @@ from kb import packages
 from kb.model.report import Error
 
 _INSTALLED = re.compile(r".*(?:site|dist)-packages/(?:[^/]+\.egg/)?([^/.]+)")
-_STANDARD = re.compile(
+_STANDARD = (
     r"<frozen |(?:^|/)lib(?:64)?/python\d[\d.]*t?/|/python\d+\.zip/|^(?:importlib|multiprocessing|asyncio)/"
     r"|(?i:(?:python|conda|forge|envs/|runtime)[^/]*/lib/)"
 )
@@ -32,7 +32,7 @@ def library_of(path: str) -> str | None:
         if "_" in name and (mended := re.match(_LOST_SEPARATOR, name)):
             return mended[1] or mended[2]
         return name
-    if _STANDARD.search(path):
+    if re.search(_STANDARD, path):
         return "python"
     for pattern, library in _marks():
         if match := pattern.search(path):

@@ -12,7 +12,7 @@ _LONGEST_WORDS = 20_000
 _SHORTEST_LISTING = 4
 _LONGEST_PARAGRAPH = 12
 
-_TEMPLATE = re.compile(
+_TEMPLATE = (
     r"\s*(?:[-*•] \[[ xX]?\]|_No response_|</?(?:details|summary)|\[(?:reporter|commenter-\d+)\]$"
     r"|[#*•\d. -]*+(?:[^\x00-\x7f] )?(?:Describe the|Steps to reproduce|To [Rr]eproduce"
     r"|Expected (?:[Bb]ehavio|[Rr]esult)|Environment"
@@ -49,9 +49,9 @@ _INSTRUCTIONS = (
     *("Please paste", "Please provide", "Please fill", "Please make sure that", "(Paste the", "(or fill out"),
     *("If you are submitting", "For bugs or installation issues", "The more information you provide"),
 )
-_FORM = re.compile("|".join(map(re.escape, _FORM_WORDS)))
+_FORM = "|".join(map(re.escape, _FORM_WORDS))
 _HEADING = re.compile(r"\s*(?:#{1,6} .{0,80}|\*\*[^*]{1,60}\*\*:?)$")
-_ENTRY = re.compile(
+_ENTRY = (
     r"[\s|*•-]{0,16}+(?:\[(?:pip3?|conda)\] |[`*]*+[A-Za-z][\w.-]{0,50}+(?:[=<>~]=?| ++| *\| *"
     r"| @ )(?:v?\d+[.\d]|\w+:/)\S*+(?: ++\S++){0,3}$"
     r"|[`\w][\w`*()/?,. -]{0,60}+:(?: |$)|(?:GPU|NIC)\d|[A-Z][A-Z_]{5,60}+=\S*$|[A-Z#]{1,4}#? += "
@@ -62,7 +62,7 @@ _GPU = re.compile(
 )
 _ENVIRONMENT_SCRIPTS = ("collect_env.py", "check_env.py")
 _HAS_VERSION = re.compile(r"\d\.\d")
-_CODE = re.compile(
+_CODE = (
     r"\s*(?:(?:import|def|class|return|elif|print|pip3?|python3?|conda|git|cd|export|with|for|if"
     r"|while)\b(?=.*[(:=.]\S|.* -|.*:$| \S+$| \S+ as )"
     r"|from \S+ import|pip install|[\w.\[\], ]{1,60} ?[-+*/]?= ?\S|[\w.]+\(.*\)$|[\[\]{}()$%!#"
@@ -98,7 +98,7 @@ def without_boilerplate(lines: list[Line]) -> list[Line]:
             (run or kept).append(line)
         elif not line.role and is_form(text, line.fenced):
             continue
-        elif not line.role and _ENTRY.match(text) and not (text.count(" ") > 3 and is_personal(text)):
+        elif not line.role and re.match(_ENTRY, text) and not (text.count(" ") > 3 and is_personal(text)):
             run.append(line)
         else:
             kept += _unless_a_listing(run)
@@ -110,7 +110,11 @@ def without_boilerplate(lines: list[Line]) -> list[Line]:
 def is_form(text: str, fenced: bool = False) -> bool:
     """Whether the line is an issue form's own."""
     is_heading = not fenced and text.startswith(("## ", "### ", "#### ")) and len(text) < 80
-    return is_heading or text.startswith(_INSTRUCTIONS) or bool(_TEMPLATE.match(text) or _FORM.search(text))
+    return (
+        is_heading
+        or text.startswith(_INSTRUCTIONS)
+        or bool(re.match(_TEMPLATE, text) or re.search(_FORM, text))
+    )
 
 
 def _unless_a_listing(run: list[Line]) -> list[Line]:
@@ -173,7 +177,7 @@ def _is_prose(text: str, amid_output: bool) -> bool:
         return False
     if is_personal(text) and not text.startswith(("    ", "\t")):
         return True
-    if text.startswith(("    ", "\t")) or _CODE.match(text[:300]):
+    if text.startswith(("    ", "\t")) or re.match(_CODE, text[:300]):
         return False
     if not text.isascii() and re.search(f"[{CJK}]{{2}}", text):
         return True

@@ -6,21 +6,19 @@ without it, and whose root has the word "right" in it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kb.report_reader import wording, wrappers
 from kb.report_reader.sightings import TITLE, Sighting
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     root: Sighting
     chain: list[Sighting]
     is_named: bool  # by the title, or by the application's verdict
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     prefers: Callable[[Candidate], bool]
     example: str

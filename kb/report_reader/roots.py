@@ -1,8 +1,8 @@
 """Sorting what a report shows into the root error, its chain and the rest."""
 
 import re
-from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from kb.model.report import Error
 from kb.report_reader import root_rules, wrappers
@@ -15,8 +15,7 @@ _MOST_FRAMES = 200
 _GOES_ON = r" (?!(?i:on|in|at|for|with|when|while|after|during|using|from|if)\b)[a-z\d'\"]"
 
 
-@dataclass(frozen=True)
-class Errors:
+class Errors(NamedTuple):
     root: Error | None
     chain: tuple[Error, ...]
     others: tuple[Error, ...]

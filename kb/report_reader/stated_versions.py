@@ -15,14 +15,14 @@ _ALIASES = {
     spelling: package.key for package in packages.registry().values() for spelling in package.spellings
 }
 _NUMBER = r"(\d{1,4}(?:\.\d{1,4}){1,3}(?:(?:a|b|rc|\.dev|\.post)\d{1,9})?)"
-_LISTED = re.compile(
+_LISTED = (
     rf"[\s|*•`-]{{0,12}}(?:\[\w+\] )?([A-Za-z][\w.-]{{0,50}}+)(?:==?| {{2,60}}+| *\| *){_NUMBER}"
     rf"(?:[+=]\S*| .*)?[`\s]*$"
 )
 _ANY_NUMBER = re.compile(rf"(?<![\d.]){_NUMBER}")
-_STEM = re.compile("|".join(sorted({name[:4] for name in (*_KNOWN, *_ALIASES)})))
+_STEM = "|".join(sorted({name[:4] for name in (*_KNOWN, *_ALIASES)}))
 # Read backwards from a number: the name, then whatever people put between the two.
-_NAME_BEFORE = re.compile(
+_NAME_BEFORE = (
     r"(?<![a-z0-9_/\\-])((?:pytorch |sentence |pyannote\.)?[a-z][a-z_-]*?)[`*'\"]*"
     r"(?:[ .-]?_*(?:version|ver\.?|版本号?)_*)?[`*]*(?: ?\([^()]{0,40}\))?[*'\"]*"
     r"(?: *(?:==?|:|is|was|是|为|-|@|\|))?[ *`'\"(]*v?$"
@@ -31,8 +31,8 @@ _PINNED_IN_USE = (
     rf"(?:(?P<found>found|you have)|[.,;)'`]|with|using) [(`]?([A-Za-z][\w-]{{0,40}}+)=={_NUMBER}"
 )
 # As titles do it, after the name that ends an error's message.
-_TAGGED_ON = re.compile(r"""['"`’)],? (?:with|in|on|using|under|for|after \w+ to) ([\w. =-]{1,60})\W{0,3}$""")
-_NOT_IN_USE = re.compile(
+_TAGGED_ON = r"""['"`’)],? (?:with|in|on|using|under|for|after \w+ to) ([\w. =-]{1,60})\W{0,3}$"""
+_NOT_IN_USE = (
     r"(?:\bwork(?:s|ed|ing)|\bfine|downgrad|requir|at least|needs?\b|trained|compiled|built|roll"
     r"(?:ed|ing) back|before)[^.,;]{0,30}$"
 )
@@ -51,7 +51,7 @@ def stated_versions(lines: list[Line]) -> dict[str, str]:
         if line.role or not text.strip("` "):
             continue
         if "." in text and _ANY_NUMBER.search(text):
-            entry = _LISTED.match(text)
+            entry = re.match(_LISTED, text)
             if entry and ("==" in text or entry[2].count(".") > 1 or _name(entry[1]) in _KNOWN):
                 listed.setdefault(_name(entry[1]), entry[2])
             else:
@@ -67,7 +67,7 @@ def _beside_an_error(line: Line) -> list[tuple[str, str]]:
     """A version that the person added to an error's line, or that the error found; not one it wants."""
     found = [(name, version) for name, version, _ in _mentions(line.remark[:600].lower())]
     text = line.text[-600:]
-    if tag := _TAGGED_ON.search(text):
+    if tag := re.search(_TAGGED_ON, text):
         found += [(name, version) for name, version, _ in _mentions(tag[1].lower())]
     if "PyTorch version (" in text:  # torchcodec names the torch that it was loaded into
         found += [("torch", number) for number in re.findall(rf"The PyTorch version \({_NUMBER}", text)]
@@ -80,16 +80,18 @@ def _beside_an_error(line: Line) -> list[tuple[str, str]]:
 
 def _mentions(text: str) -> list[tuple[str, str, bool]]:
     found = []
-    for number in _ANY_NUMBER.finditer(text) if _STEM.search(text) else ():
+    for number in _ANY_NUMBER.finditer(text) if re.search(_STEM, text) else ():
         head, tail = text[max(number.start() - 70, 0) : number.start()], text[number.end() :][:40]
-        if not _STEM.search(head) and not tail.startswith(" of "):
+        if not re.search(_STEM, head) and not tail.startswith(" of "):
             continue
-        named = re.match(r" of (?:the )?`?([a-z_-]+)", tail) or _NAME_BEFORE.search(re.sub("  +", " ", head))
+        named = re.match(r" of (?:the )?`?([a-z_-]+)", tail) or re.search(
+            _NAME_BEFORE, re.sub("  +", " ", head)
+        )
         if named is None or tail.startswith(("/", "\\", "%")):
             continue
         name = _name(named[1])
         name = name if name in _KNOWN else _name(name.rpartition("-")[2]) if " " in named[1] else name
-        doubtful = _NOT_IN_USE.search(head) or re.match(
+        doubtful = re.search(_NOT_IN_USE, head) or re.match(
             r"\S* (?:work(?:s|ed)|or (?:higher|later|newer))", tail
         )
         if name in _KNOWN and not doubtful and (name != "python" or number[1][:2] in ("2.", "3.")):

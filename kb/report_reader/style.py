@@ -14,7 +14,7 @@ ALWAYS = "<always>"
 
 _LONGEST = 200  # characters: a message shows its style at once
 # Names and values differ from one message to the next, so only their kind counts.
-_TOKEN = re.compile(
+_TOKEN = (
     r"(?P<quoted>(?<!\w)'[^' ]++'|\"[^\" ]++\")|(?P<ticked>`[^` ]++`)|(?P<url>https?://\S++)"
     r"|(?P<path>[\w.~-]*+[/\\][\w./\\-]++)|(?P<version>v?\d++\.\d[\w.+]*+)|(?P<number>-?\d++\b)"
     r"|(?P<dotted>\w++(?:\.\w++)++)|(?P<snake>[A-Za-z0-9]*+_\w*+)|(?P<camel>[A-Z][a-z]++[A-Z]\w*+)"
@@ -23,7 +23,9 @@ _TOKEN = re.compile(
 
 
 def features(text: str) -> set[str]:
-    tokens = [f"<{m.lastgroup}>" if m.lastgroup else m[0].lower() for m in _TOKEN.finditer(text[:_LONGEST])]
+    tokens = [
+        f"<{m.lastgroup}>" if m.lastgroup else m[0].lower() for m in re.finditer(_TOKEN, text[:_LONGEST])
+    ]
     return {ALWAYS, *tokens, *map(" ".join, pairwise(["<start>", *tokens, "<end>"]))}
 
 

@@ -7,9 +7,9 @@ A rule's example is a paste that would be misread without it, and whose root has
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from kb.model.report import Frame
 from kb.report_reader import wrappers
@@ -33,8 +33,7 @@ _DOES_WITHOUT = re.compile(
 _CANNOT_DO_WITHOUT = re.compile(r"(?i)\b(?:cannot|can't|unable|requir|need|must|install\b|abort|exit)")
 
 
-@dataclass(frozen=True)
-class Sequel:
+class Sequel(NamedTuple):
     """An exception, and what the same run printed from there to its next error."""
 
     error: Sighting
@@ -44,8 +43,7 @@ class Sequel:
     last_traceback: Sighting | None  # of the run, likewise
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     holds: Callable[[Sequel], bool]
     example: str

@@ -17,7 +17,7 @@ from kb.report_reader.tracebacks import read_tracebacks
 _LONGEST = 256  # characters, as on GitHub
 _LOOKED_AT = 2000  # characters of the body
 _COMPARED = 30  # characters of a message
-_OPENS_A_PASTE = re.compile(
+_OPENS_A_PASTE = (
     r"\s*(?:[-=_*+~]{3}|[╭│{$>]|<[a-z/]|!\[|import \S+(?: as \w+)?$|from \S+ import \S+$|[\w.]+ = \S)"
     r"|.*(?:Traceback \(|Exception (?:ignored|has occurred|Type)|发生异常|异常:|Error processing line)"
     r"|.*(?:A matching Triton| INFO )"
@@ -51,7 +51,12 @@ def split_title(text: str) -> tuple[str, str]:
 def _opens_a_paste(first: str, lines: list[Line], below: Line) -> bool:
     """Whether the line is markup, code, a log's or a traceback's, or leads into the next."""
     line = lines[0]
-    if first.count(FENCE) % 2 or _OPENS_A_PASTE.match(first) or prose.is_form(first) or turns.is_turn(first):
+    if (
+        first.count(FENCE) % 2
+        or re.match(_OPENS_A_PASTE, first)
+        or prose.is_form(first)
+        or turns.is_turn(first)
+    ):
         return True
     if line.source or (line.level and not line.label) or first.rstrip("*_ ").endswith(":"):
         return True

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from kb.failure_loader.prose import fill_with_facts
 from kb.model.answer import Answer, OwnRepro
 from kb.model.facts import GENERATED, NAMES
-from kb.model.failure import Failure, Rule
-from kb.model.observed import Fact, Observed
+from kb.model.failure import Fact, Failure, Rule
+from kb.model.observed import Observed
 from kb.probe.facts import facts_of
 from kb.probe.scripts import script_for, with_imports
 from kb.probe.shrinking import LARGEST, elements, shrunk

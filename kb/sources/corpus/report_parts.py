@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from kb.failure_loader.templates import Pasted
 from kb.model.report import Error, Report
@@ -21,8 +21,7 @@ _NOTE = re.compile(r"^- This IS (?:NOT )?expected if ")  # transformers prints t
 _LONG_WORD = re.compile(r"[a-z]{5,}")
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """Somewhere in a report that a wording may stand."""
 
     pasted: Pasted

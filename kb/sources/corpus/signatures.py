@@ -80,7 +80,7 @@ class SignatureIndex:
             if (start := compile_template(message.text).cut_as(part.pasted))
             and _values(_as_far_as(start, message), start, part) is not None
         ]
-        part = replace(part, settles=len({failure.id for failure, _, _ in begun}) == 1)
+        part = part._replace(settles=len({failure.id for failure, _, _ in begun}) == 1)
         for failure, message, start in begun:
             shared = start.size + LETTERS_OF_A_VALUE * len(message.where)
             is_enough = shared >= max(DISTINCT_WHEN_CUT, SHARE_WHEN_CUT * compile_template(message.text).size)

@@ -1,8 +1,8 @@
 """Looking in a report for the signs of a cause: its cues, its hints, and what rules it in or out."""
 
 import re
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from kb.failure_loader.arithmetic import evaluate, names_in
 from kb.model.failure import Sign
@@ -27,8 +27,7 @@ WEIGHTS = {
 VALUE_WEIGHT = 3.0
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(NamedTuple):
     weight: float
     quotation: str
     is_from_the_error: bool

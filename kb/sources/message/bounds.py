@@ -35,6 +35,8 @@ _OPPOSITE = {">=": "<", ">": "<=", "<=": ">", "<": ">="}
 def stated_requirements(message: str) -> Iterator[str]:
     """Such as `peft>0.5.0`, for packages of the registry. Only their names and numbers get through."""
     text = " ".join(re.sub(r"[`'\"](?!t\b)", "", message.lower()).split())
+    if not re.search(r"\d\.\d|[<>=] ?v?\d", text):  # most messages have no version
+        return
     for words, operator in _IN_WORDS:
         text = re.sub(words, operator, text)
     for found in _BOUNDS.finditer(text):

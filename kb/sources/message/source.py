@@ -161,6 +161,8 @@ def _setting(message: str, report: Report) -> str | None:
 
 
 def _asks_for(name: str, value: str, message: str) -> bool:
+    if name not in message:  # which spares compiling a pattern for each setting
+        return False
     found = re.search(rf"\b{name}\b[`'\"\]]{{0,2}} ?(?:=|to) ?[`'\"]?{re.escape(value)}\b", message)
     if found is None or _is_forbidden(message, found.start()):
         return False

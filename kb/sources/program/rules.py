@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from kb.failure_loader.arithmetic import evaluate
 from kb.failure_loader.prose import fill_with_facts
 from kb.model.facts import NAMES, Facts
-from kb.model.failure import Cause, Failure, Rule
-from kb.model.observed import Fact
+from kb.model.failure import Cause, Fact, Failure, Rule
 from kb.safety.redaction import redact
 from kb.sources.program.doubts import doubt_about
 
