@@ -18,14 +18,15 @@ from kb.settings import DATA
 
 _HOSTED = ("colab", "kaggle")
 _CELL = re.compile(r"<ipython-input-|ipython-input-\d|ipykernel_\d|Cell In ?\[|Input In \[")
-_UV_PROJECT = re.compile(r"\buv (?:run|sync|add)\b|\buv\.lock\b")
-_UV = re.compile(r"\buv (?:pip|venv)\b|[/\\]uv[/\\]python[/\\]")
+# Those that search the whole text open with a literal and not with `\b`, which is ten times as slow.
+_UV_PROJECT = re.compile(r"uv(?<!\wuv)(?: run| sync| add|\.lock)\b")
+_UV = re.compile(r"uv(?:(?<!\wuv) (?:pip|venv)\b|(?<=[/\\]uv)[/\\]python[/\\])")
 _CONDA = re.compile(r"conda\d?/|miniforge\d?/|mamba(?:forge)?/", re.IGNORECASE)
 _PYTHON_IN_PATH = re.compile(r"/[Pp]ython(3)\.?(\d{1,2})/")
 _TORCH_BUILD = re.compile(
     r"(?i)torch\b[^\n\d]{0,30}\d\.\d+\.\d[\w.]{0,20}\+(cpu|cu\d{2,3}|rocm\d+(?:\.\d+)*)"
 )
-_NEWEST_GPUS = re.compile(r"\bsm_1\d\d\b|RTX ?50[5-9]0|Blackwell")
+_NEWEST_GPUS = re.compile(r"sm_(?<!\wsm_)1\d\d\b|RTX ?50[5-9]0|Blackwell")
 
 
 @dataclass(frozen=True)
