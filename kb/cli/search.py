@@ -61,7 +61,7 @@ def command(
             for answer in answer_batch(_answering(scope, project, online), file):
                 click.echo(json.dumps(answer.to_dict()))
         return
-    question = read_question(report)
+    question = replace(read_question(report), brief=not as_json)
     answer = _answering(scope, project, online)(question)
     if only_known and answer.verdict != "known":
         return

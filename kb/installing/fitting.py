@@ -7,7 +7,7 @@ from logging import getLogger
 from typing import TYPE_CHECKING
 
 from kb.advice.choosing import choose
-from kb.advice.writing import within_limits
+from kb.advice.writing import paragraphs, within_limits
 from kb.errors import KbError
 from kb.model.answer import Advice, Answer, CauseAnswer, FailureAnswer
 from kb.model.finding import Finding
@@ -24,7 +24,7 @@ _DOUBT = "This is the likeliest cause, not a certain one."
 
 def choose_and_fit(findings: Sequence[Finding], report: Report, question: Question) -> Answer:
     """The answer that the findings add up to, led by advice that the reader can follow."""
-    answer = choose(findings)
+    answer = _as_much_as_asked(choose(findings), question)
     texts = [f"{cause.fix} {cause.check}" for failure in answer.failures for cause in failure.causes]
     texts += [advice.text for advice in (answer.advice, answer.second_opinion) if advice]
     if not any(map(_HAS_PIP.search, texts)):
@@ -34,10 +34,23 @@ def choose_and_fit(findings: Sequence[Finding], report: Report, question: Questi
 
     try:
         rewriter = Rewriter(setup_of(report, question))
-        return fitted(_best_that_fits(answer, findings, rewriter), rewriter)
+        return fitted(_as_much_as_asked(_best_that_fits(answer, findings, rewriter), question), rewriter)
     except KbError as error:
         getLogger(__name__).warning("%s", error)
         return replace(answer, notes=(*answer.notes, UNCHECKED))
+
+
+def _as_much_as_asked(answer: Answer, question: Question) -> Answer:
+    """For a brief question, the answer without what the view omits, whose commands are slow to resolve."""
+    if not question.brief:
+        return answer
+    lead = answer.failures[0].causes[0] if answer.failures and answer.advice else None
+
+    def shown(cause: CauseAnswer) -> CauseAnswer:
+        return replace(cause, fix=cause.fix if cause is lead else paragraphs(cause.fix)[0], check=None)
+
+    failures = (replace(one, causes=tuple(map(shown, one.causes))) for one in answer.failures)
+    return replace(answer, failures=tuple(failures))
 
 
 def fitted(answer: Answer, rewriter: "Rewriter") -> Answer:

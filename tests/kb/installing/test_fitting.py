@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from kb.advice.writing import advice_from_cause, commands_in
@@ -9,6 +11,7 @@ from kb.installing.setup import Setup
 from kb.model.answer import CauseAnswer, FailureAnswer
 from kb.model.finding import Finding
 from kb.model.question import Environment, Question
+from kb.present.view import answer_view
 from kb.report_reader import read_report
 from kb.sources.corpus.wording import describe
 
@@ -199,3 +202,22 @@ def test_the_package_to_rebuild_is_named():
     error = "ImportError: libcudart.so.11.0: cannot open shared object file: No such file or directory"
     found = Engine().answer(Question(traceback("/env/lib/python3.11/site-packages/mmcv/ops.py", error)))
     assert any("Reinstall `mmcv` in its build" in cause.fix for cause in found.failures[0].causes)
+
+
+def test_a_brief_answer_is_drawn_as_the_whole_one_is_and_resolves_nothing_unseen():
+    lead = finding("Cast it.\n\nIt is a float.")
+    other = CauseAnswer("d", "Another", f"Wrap it.\n\n{PIN}", "not_run", "Not run", check="Run `pip show x`.")
+    lead = replace(lead, failure=replace(lead.failure, causes=(lead.cause, other)))
+    whole, brief = (answer(traceback("<ipython-input-3-abc>"), lead, brief=each) for each in (False, True))
+    assert answer_view(brief) == answer_view(whole)
+    assert "%pip install" in whole.failures[0].causes[1].fix
+    assert [cause.fix for cause in brief.failures[0].causes] == [lead.cause.fix, "Wrap it."]
+
+
+def test_a_brief_answer_fits_the_action_of_every_cause():
+    lead = finding("Cast it.")
+    other = CauseAnswer("d", "Another", f"{PIN}\n\nIt is too new.", "not_run", "Not run")
+    lead = replace(lead, failure=replace(lead.failure, causes=(lead.cause, other)))
+    whole, brief = (answer(traceback("<ipython-input-3-abc>"), lead, brief=each) for each in (False, True))
+    assert answer_view(brief) == answer_view(whole)
+    assert "%pip install" in brief.failures[0].causes[1].fix
