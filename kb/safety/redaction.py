@@ -59,13 +59,18 @@ def redact(text: str) -> str:
     """The text with each credential replaced by a mask. Redacting it again changes nothing."""
     # A mask is shorter than its secret, and so can bring another value within reach of a name.
     while spans := sorted(_secrets(text)):
-        parts, done = [], 0
-        for start, end in spans:
-            if start >= done:
-                parts += [text[done:start], MASK]
-            done = max(done, end)
-        text = "".join([*parts, text[done:]])
+        text = _masked(text, spans)
     return text
+
+
+def _masked(text: str, spans: list[Span]) -> str:
+    """The text with one mask for each run of spans that overlap."""
+    parts, done = [], 0
+    for start, end in spans:
+        if start >= done:
+            parts += [text[done:start], MASK]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
 
 
 def has_secret(text: str) -> bool:
@@ -77,7 +82,7 @@ def _secrets(text: str) -> Iterator[Span]:
     """Where the secrets are, each with any backslashes inside it."""
     escapes = [match.start() - count for count, match in enumerate(re.finditer(_ESCAPE, text))]
     plain = re.sub(_ESCAPE, "", text)
-    lower = plain.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")  # of the same length
+    lower = plain.encode("ascii", "replace").lower().decode()  # of the same length, and a byte a character
     for find in (_by_shape, _by_place, _by_name):
         for start, end in find(plain, lower):
             yield start + bisect_left(escapes, start), end + bisect_left(escapes, end)

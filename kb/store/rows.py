@@ -56,9 +56,18 @@ def columns(item: Thread | Comment, fields: Iterable[str]) -> Iterator[Any]:
         value = getattr(item, name)
         if isinstance(value, tuple | dict):
             value = json.dumps(value, sort_keys=True)
-        elif isinstance(value, str):  # JSON can carry half of a surrogate pair, which UTF-8 cannot
-            value = value.encode(errors="replace").decode()
+        elif isinstance(value, str):
+            value = storable(value)
         yield value
+
+
+def storable(text: str) -> str:
+    """Returns the text itself, or a copy without the halves of surrogate pairs that JSON can carry."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode(errors="replace").decode()
+    return text
 
 
 def _fields(row: Iterable[Any], names: Iterable[str]) -> dict[str, Any]:

@@ -228,7 +228,7 @@ class Store:
             return 0
         self.database.change("DELETE FROM comments WHERE thread = ?", (key,))
         self.database.change_many(_SAVE_COMMENT, rows)
-        return read_comments(self.database, key) != stored
+        return not stored or read_comments(self.database, key) != stored
 
     def _repo_id(self, repo: str) -> int | None:
         found: int | None = self.database.value("SELECT id FROM repos WHERE name = ?", (repo.lower(),))
