@@ -13,7 +13,7 @@ from kb.store.schema import thread_id
 from kb.store.store import Store
 
 _THREADS_A_REPOSITORY = 20_000
-_COPIED = "read_by, tagged_by, solved_by, embedded_by, fingerprint, frame, failure, error, summary, fixes"
+_COPIED = "read_by, solved_by, embedded_by, fingerprint, frame, failure, error, summary, fixes"
 # Of the first thread, the second, and noise with the real covariance. The squares add up to 1, which keeps
 # the real mean and spread. Among as many made-up vectors, the nearest is about as near as among the real.
 _VECTOR_SHARES = 0.78, 0.47, 0.41

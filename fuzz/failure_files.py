@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from kb.errors import InputError
-from kb.failure_loader.load import BUILT_IN, corpus_version
+from kb.failure_loader.corpus import as_corpus
+from kb.failure_loader.load import BUILT_IN
 from kb.failure_loader.parse import parse_failure
 from kb.present import terminal
 from kb.present.view import failure_view
@@ -16,6 +17,7 @@ from kb.sources.corpus.clues import Clues
 from kb.sources.corpus.passages import failure_passages
 from kb.sources.corpus.signatures import SignatureIndex
 from kb.sources.corpus.wording import advise, describe
+from kb.store.tagging import wordings_of
 
 SOURCES = ("kb/failure_loader/parse.py", "kb/failure_loader/schema.py")
 WORDS = (
@@ -51,7 +53,7 @@ def check(data: bytes) -> None:
     except InputError as error:
         assert "\n" not in str(error), str(error)
         return
-    corpus_version([failure])
+    wordings_of(as_corpus([failure]))
     shown = [*terminal.lines_of(failure_view(describe(failure))), *failure_passages(failure)]
     index = SignatureIndex([failure])
     for message in failure.messages[:2]:

@@ -4,13 +4,14 @@ import json
 from dataclasses import asdict, dataclass
 
 from indexer.describing import describe
-from kb.failure_loader.load import load_corpus
 from kb.sources.corpus.signatures import SignatureIndex
 from kb.store.fix_finder.finding import find_outcome
 from kb.store.model import Thread
+from kb.store.rows import storable
 from kb.store.store import Store
+from kb.store.tagging import save_letters
 
-Columns = dict[str, str | None]  # of the table `derived`
+Columns = dict[str, str | None]  # of the tables `derived` and `letters`
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,12 @@ def load_tasks(store: Store, keys: list[int], versions: dict[str, str]) -> list[
     return tasks
 
 
-def derive(tasks: list[Task]) -> list[Columns]:
+def derive(tasks: list[Task], signatures: SignatureIndex) -> list[Columns]:
     """Touches no store, so it may run in another process."""
-    signatures = SignatureIndex(load_corpus())
     found = []
     for task in tasks:
         columns: Columns = dict(task.versions)
-        if task.versions.keys() & {"read_by", "tagged_by"}:
+        if "read_by" in task.versions:
             columns |= describe(task.thread, signatures)
         if "solved_by" in task.versions:
             columns |= _solve(task.thread)
@@ -59,12 +59,14 @@ def save_derived(store: Store, tasks: list[Task], found: list[Columns]) -> None:
             rows = database.rows("SELECT revision, summary FROM derived WHERE thread = ?", (task.key,))
             if not rows or rows[0][0] != task.revision:
                 continue
+            if "read_by" in columns:
+                save_letters(database, task.key, columns.pop("whole") or "", columns.pop("short") or "")
             if columns.get("summary", rows[0][1]) != rows[0][1]:
                 columns["embedded_by"] = ""
                 database.change("DELETE FROM vectors WHERE thread = ?", (task.key,))
             database.change(
                 f"UPDATE derived SET {', '.join(f'{name} = ?' for name in columns)} WHERE thread = ?",
-                (*(text and text.encode(errors="replace").decode() for text in columns.values()), task.key),
+                (*(text and storable(text) for text in columns.values()), task.key),
             )
 
 

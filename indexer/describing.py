@@ -5,14 +5,15 @@ import json
 from kb.report_reader import read_report
 from kb.report_reader.distilling import distil
 from kb.report_reader.fingerprints import fingerprint, headline, project_frame
-from kb.sources.corpus.signatures import SignatureIndex
+from kb.sources.corpus.signatures import SignatureIndex, settling_letters
 from kb.store.model import Thread
 
 
 def describe(thread: Thread, signatures: SignatureIndex) -> dict[str, str | None]:
-    """Returns the columns of the table `derived` that come from a thread's title and body."""
+    """Returns the columns of `derived` and `letters` that come from a thread's title and body."""
     report = read_report(thread.body, thread.title)
     distilled = distil(report)
+    whole, short = settling_letters(report)
     return {
         "summary": distilled.summary,
         "terms": json.dumps(list(distilled.terms), ensure_ascii=False, separators=(",", ":")),
@@ -20,4 +21,6 @@ def describe(thread: Thread, signatures: SignatureIndex) -> dict[str, str | None
         "fingerprint": fingerprint(report.error),
         "frame": project_frame(report, thread.repo),
         "failure": next((match.failure.id for match in signatures.match(report, sure_only=True)), None),
+        "whole": whole,
+        "short": short,
     }

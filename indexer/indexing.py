@@ -16,17 +16,20 @@ from indexer.wording import counted
 from kb.embedding import Encoder, download_model
 from kb.embedding.model_files import model_is_wanted
 from kb.errors import KbError
+from kb.failure_loader.corpus import Corpus
+from kb.failure_loader.load import open_corpus
 from kb.store.database import StoreError
 from kb.store.fixes import awaiting_sync
 from kb.store.scrubbing import erase_old_copies, is_scrubbed, scrub_texts
 from kb.store.stamps import changed, current_versions, outdated, waiting
 from kb.store.store import Store, store_path
+from kb.store.tagging import adopt, wordings_of
 from kb.store.vector_file import recorded_file
 
 Say = Callable[[str], None]
 
 BATCH = 256
-# A new failure or reader outdates every thread. A million take hours to read again: that is for `kb index`.
+# A new reader outdates every thread. A million take hours to read again: that is for `kb index`.
 MOST_OUTDATED_IN_PASSING = 10_000
 _THREADS_WORTH_A_GPU = 500  # fewer are embedded before torch would have loaded
 
@@ -54,10 +57,11 @@ def update_index(say: Say | None = None, encoder: Encoder | None = None, thoroug
         if scrubbing:
             say("Checking the stored threads for secrets that an earlier release let through")
             say(f"Masked secrets in {counted(scrub_texts(store.database), 'stored text')}")
-        versions = current_versions()
+        corpus, versions = open_corpus(), current_versions()
+        adopt(store.database, wordings_of(corpus))
         most = None if thorough else MOST_OUTDATED_IN_PASSING
         to_read = changed(store.database, versions) | outdated(store.database, versions, most)
-        read, embedded = len(to_read), _work_through(store, to_read, versions, model, encoder, say)
+        read, embedded = len(to_read), _work_through(store, to_read, versions, corpus, model, encoder, say)
         if scrubbing:
             _finish_scrub(store, say)
         if outdated(store.database, versions, most=1):
@@ -93,6 +97,7 @@ def _work_through(
     store: Store,
     to_read: set[int],
     versions: dict[str, str],
+    corpus: Corpus,
     model: str | None,
     encoder: Encoder | None,
     say: Say,
@@ -115,7 +120,7 @@ def _work_through(
 
     batches = [keys[start : start + BATCH] for start in range(0, len(keys), BATCH)]
     derived = derive_batches(
-        (load_tasks(store, batch, versions) for batch in batches), processes_for(len(to_read))
+        (load_tasks(store, batch, versions) for batch in batches), corpus, processes_for(len(to_read))
     )
     with ExitStack() as stack:
         advance = stack.enter_context(_progress(len(keys)))
@@ -127,6 +132,7 @@ def _work_through(
             embedder = stack.enter_context(Embedder(store.database, model, get_encoder))
         for batch, (tasks, found) in zip(batches, derived, strict=True):
             save_derived(store, tasks, found)
+            tasks.clear()  # their text may take as much memory as the model that is about to load
             if embedder:
                 embedder.embed(batch)
             advance(len(batch))

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -85,12 +85,6 @@ def open_corpus() -> Corpus:
 def load_corpus() -> tuple[Failure, ...]:
     """The same failures, all unpacked. An answer needs only a few, so it uses `open_corpus`."""
     return open_corpus().failures
-
-
-def corpus_version(failures: Sequence[Failure]) -> str:
-    """Changes whenever a report could match differently, so that what was derived can be made again."""
-    matched_by = sorted((failure.id, repr(failure.messages)) for failure in failures)
-    return hashlib.sha256(repr(matched_by).encode()).hexdigest()[:16]
 
 
 @lru_cache(maxsize=4)

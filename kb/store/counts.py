@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from kb.failure_loader.load import open_corpus
 from kb.model.answer import ThreadFix
 from kb.report_reader import read_report
 from kb.report_reader.fingerprints import headline
@@ -13,6 +14,7 @@ from kb.store.schema import split_id
 from kb.store.scrubbing import is_scrubbed
 from kb.store.stamps import current_versions, waiting
 from kb.store.store import Store
+from kb.store.tagging import in_doubt, wordings_of
 from kb.store.vector_file import recorded_file
 
 IndexKind = Literal["none", "exact", "approximate", "damaged"]
@@ -60,7 +62,7 @@ def count_threads(store: Store, model: str | None) -> Counts:
             solved=solved,
             tagged=tagged,
             embedded=database.value("SELECT count(*) FROM derived WHERE embedded_by = ?", (model,)),
-            waiting=len(waiting(database, versions)),
+            waiting=len(waiting(database, versions) | in_doubt(database, wordings_of(open_corpus()))),
             index=index,
         )
 

@@ -131,7 +131,17 @@ ALTER TABLE comments ADD COLUMN reply_to INTEGER;
 UPDATE repos SET sync_state = json_set(json_remove(sync_state, '$.comments'), '$.hidden_unknown', 1);
 """
 
-MIGRATIONS = (_FIRST, _SECOND)
+_THIRD = """
+-- The letters that a thread's tag was looked for in: see tagging.py. Apart, as no search reads them.
+CREATE TABLE letters (thread INTEGER PRIMARY KEY, whole TEXT NOT NULL, short TEXT NOT NULL);
+CREATE TRIGGER letters_deleted AFTER DELETE ON derived BEGIN
+    DELETE FROM letters WHERE thread = old.thread;
+END;
+-- Nothing reads `tagged_by` any more. To drop the column too would rewrite every row.
+DROP INDEX derived_tagged_by;
+"""
+
+MIGRATIONS = (_FIRST, _SECOND, _THIRD)
 _OLDEST_READABLE = 1  # the later steps add nothing that a reader cannot do without
 
 

@@ -3,21 +3,15 @@
 from collections.abc import Iterable
 
 from kb.code_stamps import code_stamp
-from kb.failure_loader.load import corpus_version, load_corpus
 from kb.store.database import Database
 from kb.store.fixes import finder_stamp
 
 READER_MODULE = "indexer.describing"
 
 
-def reading_versions() -> dict[str, str]:
-    """Returns the versions of what reads and tags threads, by the column of `derived` that records each."""
-    return {"read_by": code_stamp(READER_MODULE), "tagged_by": corpus_version(load_corpus())}
-
-
 def current_versions() -> dict[str, str]:
-    """Returns those, and the version of what finds fixes."""
-    return reading_versions() | {"solved_by": finder_stamp()}
+    """Returns the versions of the reader and the fix finder, by the column of `derived` that records each."""
+    return {"read_by": code_stamp(READER_MODULE), "solved_by": finder_stamp()}
 
 
 def waiting(database: Database, versions: dict[str, str]) -> set[int]:

@@ -65,7 +65,7 @@ def state():
         database.change("INSERT INTO lexicon (lexicon, rank) VALUES ('integrity-check', 1)")
         file = recorded_file(database)
         assert [path.name for path in database.path.parent.glob("*threads-*")] == [file.name]
-        tables = ("repos", "threads", "comments", "derived", "term_counts", "vectors")
+        tables = ("repos", "threads", "comments", "derived", "letters", "term_counts", "vectors")
         return [database.rows(f"SELECT * FROM {table}") for table in tables], file.path(database).read_bytes()
 
 

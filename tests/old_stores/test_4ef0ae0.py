@@ -17,6 +17,7 @@ from kb.embedding import download_model, query_encoder
 from kb.store import scrubbing
 from kb.store.database import Database, StoreError
 from kb.store.store import Store
+from tests.indexer.test_indexing import TEAM_FAILURE
 from tests.old_stores import made_up
 from tests.old_stores.made_up import SECRET
 from tests.standins.github_fixtures import hub, kb
@@ -136,6 +137,19 @@ def test_the_vectors_and_their_file_are_used_as_they_are(kb, monkeypatch):
     ):
         assert ask(question) == ()
         assert ask(question, query_encoder())[0].title == title
+
+
+def test_a_wording_added_after_the_upgrade_tags_its_threads(kb, tmp_path, monkeypatch):
+    kb("index")
+    (tmp_path / "team").mkdir()
+    (tmp_path / "team" / "stale-manifest.md").write_text(TEAM_FAILURE)
+    monkeypatch.setenv("KB_FAILURES", str(tmp_path / "team"))
+    assert "Read 1 thread " in kb("index").stdout
+    assert first_thread(kb, made_up.SHARDS)["failure"] == "stale-manifest"
+
+
+def test_every_thread_waits_for_the_new_reader(kb, either_home):
+    assert json.loads(kb("status", "--json").stdout)["waiting"] == 7
 
 
 def test_indexing_leaves_no_copy_of_a_secret_and_scrubs_once(kb, home):

@@ -13,6 +13,7 @@ from kb.model.report import Report
 from kb.sources.corpus import version_ranges
 from kb.sources.corpus.clues import Clues
 from kb.sources.corpus.report_parts import LONGEST_MESSAGE, Part, parts_of
+from kb.sources.corpus.runs import Runs
 
 # Letters that a wording needs to count in the middle of a message, and in the middle of prose.
 DISTINCT_IN_MESSAGE = 12
@@ -64,19 +65,17 @@ class SignatureIndex:
         return list(best.values())
 
     def _whole(self, part: Part, clues: Clues) -> Iterator[Match]:
-        text = part.pasted.letters + type_key(part.type)
-        for failure, message in self._sifted(self._keys, text):
+        for failure, message in self._sifted(self._keys, _keyed(part)):
             if match := _judge(failure, message, compile_template(message.text), part, clues):
                 yield match
 
     def _cut_short(self, part: Part, clues: Clues) -> Iterator[Match]:
         """Wordings that the message is the beginning of. One that several failures share settles nothing."""
-        letters = part.pasted.letters
-        if not DISTINCT_WHEN_CUT <= len(letters) <= LONGEST_CUT:
+        if not _may_be_cut(part):
             return
         begun = [
             (failure, message, start)
-            for failure, message in self._sifted(self._openings, letters)
+            for failure, message in self._sifted(self._openings, part.pasted.letters)
             if (start := compile_template(message.text).cut_as(part.pasted))
             and _values(_as_far_as(start, message), start, part) is not None
         ]
@@ -89,21 +88,45 @@ class SignatureIndex:
             if match := _judge(failure, message, start, part, clues):
                 yield match
 
-    def _sifted(self, runs: dict[str, tuple[str, ...]], text: str) -> Iterator[tuple[Failure, Message]]:
-        """The wordings whose run the text holds. `runs` has one for each wording, by failure."""
-        for id in dict.fromkeys([id for id, each in runs.items() for run in each if run in text]):
-            failure = self._corpus[id]
-            for run, message in zip(runs[id], failure.messages, strict=True):
-                if run in text:
-                    yield failure, message
+    def _sifted(self, runs: Runs, text: str) -> Iterator[tuple[Failure, Message]]:
+        """The wordings whose run the text holds. `runs` has one for each wording."""
+        for place in runs.within(text):
+            id, number = self._wordings[place]
+            yield self._corpus[id], self._corpus[id].messages[number]
 
     @cached_property
-    def _keys(self) -> dict[str, tuple[str, ...]]:
-        return {id: entry.keys for id, entry in self._corpus.entries.items()}
+    def _wordings(self) -> list[tuple[str, int]]:
+        return [
+            (id, number) for id, entry in self._corpus.entries.items() for number in range(len(entry.keys))
+        ]
 
     @cached_property
-    def _openings(self) -> dict[str, tuple[str, ...]]:
-        return {id: tuple(entry.openings.split()) for id, entry in self._corpus.entries.items()}
+    def _keys(self) -> Runs:
+        return Runs([key for entry in self._corpus.entries.values() for key in entry.keys])
+
+    @cached_property
+    def _openings(self) -> Runs:
+        return Runs([run for entry in self._corpus.entries.values() for run in entry.openings.split()])
+
+
+def settling_letters(report: Report) -> tuple[str, str]:
+    """The letters in which a sure match looks for a wording's key, and those in which for its opening."""
+    parts = [part for part in parts_of(Clues(report)) if part.settles]
+    whole: list[str] = []
+    for text in sorted(map(_keyed, parts), key=len, reverse=True):
+        if not any(text in longer for longer in whole):
+            whole.append(text)
+    short = dict.fromkeys(part.pasted.letters for part in parts if _may_be_cut(part))
+    return " ".join(whole), " ".join(short)
+
+
+def _keyed(part: Part) -> str:
+    """The text that holds the key of every wording that stands whole in the part."""
+    return part.pasted.letters + type_key(part.type)
+
+
+def _may_be_cut(part: Part) -> bool:
+    return DISTINCT_WHEN_CUT <= len(part.pasted.letters) <= LONGEST_CUT
 
 
 def _as_far_as(start: Template, message: Message) -> Message:

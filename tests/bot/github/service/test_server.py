@@ -16,7 +16,7 @@ from bot.github.service.records import Records
 from bot.github.service.webhook import MOST_BYTES, Routes, signature_of
 from bot.votes import tallies
 from kb.store.database import StoreError
-from kb.store.stamps import reading_versions, waiting
+from kb.store.stamps import changed
 from kb.store.store import Store
 from tests.bot.github.reports import FLOAT_IDS
 from tests.standins.github import Refusal
@@ -97,7 +97,7 @@ def test_issues_are_indexed_as_they_arrive_and_go_with_the_installation(app):
     app.tell(issue)
     about = {"repository": app.hub.shapes.repo(app.repo), "installation": {"id": 1}}
     with Store() as store:
-        eventually(lambda: not waiting(store.database, reading_versions()))
+        eventually(lambda: not changed(store.database, ["read_by"]))
         app.repo.private = True
         app.send("repository", {"action": "privatized", **about})
         assert store.repository(app.repo.name).private
