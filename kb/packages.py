@@ -51,6 +51,7 @@ class Package(NamedTuple):
     private: Sequence[str] = ()
     unpublished: Sequence[str] = ()
     served_until: Mapping[str, str] = {}
+    made_at_run_time: Sequence[str] = ()
     classes: Sequence[str] = ()
     plugins: str = ""
     title: str = ""

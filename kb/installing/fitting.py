@@ -73,7 +73,7 @@ def fitted_advice(advice: Advice, rewriter: "Rewriter") -> Advice:
     new = rewriter.rewritten(advice.text)
     if new.text == advice.text:
         return advice
-    sure = advice.sure and not new.is_needless
+    sure = advice.sure and not (new.is_needless or (new.has_obstacle and "pip" not in new.text))
     text = within_limits(f"{new.text}\n\n{_DOUBT}" if sure != advice.sure else new.text, keep_last=not sure)
     commands = tuple(one for one in _commands(advice.commands, new) if f"`{one}`" in text)
     return replace(advice, text=text, sure=sure, commands=commands, evidence=_evidence(advice.evidence, new))

@@ -6,6 +6,7 @@ import collections
 import enum
 from bisect import bisect_right
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from kb import packages
@@ -64,9 +65,11 @@ class Release:
 
     def find(self, target: Target) -> Found:
         """Whether this release has the target, and where it is defined."""
+        found = self._in_source(target)
+        return found if found.state is State.PRESENT else self._in_registry(target, found)
+
+    def _in_source(self, target: Target) -> Found:
         found = self._walk(target.module, target.names, 0)
-        if found.state is State.UNKNOWN:
-            return self._served(target) or found
         if target.keyword is None or found.state is not State.PRESENT:
             return found
         if found.entry.startswith(e.CLASS):
@@ -93,16 +96,20 @@ class Release:
             self.next_change = min(self.next_change, life[2 * changes])
         return life[2 * changes - 1] if changes else None
 
-    def _served(self, target: Target) -> Found | None:
-        """The registry's word on a name that only a `__getattr__` served, such as `numpy.float`."""
-        package = packages.registry().get(target.module)
-        until = package and not target.keyword and package.served_until.get(".".join(target.names))
-        if not until:
-            return None
-        self.next_change = self.position + 1
-        if numbers(self.history.releases[self.position])[:2] > numbers(until):
-            return ABSENT
-        return Found(State.PRESENT, target.module, target.names[0], e.VALUE)
+    def _in_registry(self, target: Target, found: Found) -> Found:
+        """The registry's word on what the source does not show, such as `numpy.float`. Or else `found`."""
+        package = packages.registry().get(self.history.package)
+        if package is None or not (package.served_until or package.made_at_run_time):
+            return found
+        name = target.dotted.removeprefix(f"{package.name}.")
+        if target.keyword:
+            name = f"{'.'.join(target.names)}({target.keyword})"
+        if until := package.served_until.get(name):
+            self.next_change = self.position + 1
+            if numbers(self.history.releases[self.position])[:2] > numbers(until):
+                return ABSENT
+            return Found(State.PRESENT, target.module, ".".join(target.names), e.VALUE)
+        return UNKNOWN if any(fnmatchcase(name, each) for each in package.made_at_run_time) else found
 
     def _module(self, module: str) -> Found:
         if not self.history.holds(module):

@@ -162,7 +162,7 @@ def likely_successor(history: History, target: Target, had: Span, lacks: int) ->
         if target.keyword
         or first.find(target._replace(names=(*target.names[:-1], name))).state is State.ABSENT
     }
-    longer = [name for name in newcomers if name.startswith(f"{wanted}_")]
+    longer = [name for name in newcomers if name.startswith(f"{wanted}_") or wanted.endswith(f"_{name}")]
     return longer[0] if len(longer) == 1 else _closest(wanted, newcomers, 0.75 if target.keyword else 0.9)
 
 
@@ -170,6 +170,16 @@ def was_only_dropped(history: History, target: Target, had: Span) -> bool:
     """Whether a keyword went with nothing in its place, as far as the signatures show."""
     before, after = (_siblings(Release(history, each), target) for each in (had.last, had.last + 1))
     return after <= before and len(before - after) <= 1
+
+
+def lost_with(history: History, target: Target, had: Span) -> set[str]:
+    """The library's public names that left the target's place in the release that it did, its own included."""
+    before, after = Release(history, had.last), Release(history, had.last + 1)
+    lost = set(filter(_is_public, _siblings(before, target) - _siblings(after, target)))
+    if target.keyword or not target.names:
+        return lost
+    # What a module merely imported, as `Optional`, was never its to lose.
+    return {name for name in lost if before.find(target._replace(names=(*target.names[:-1], name))).name}
 
 
 def nearest(history: History, target: Target, position: int, cutoff: float = 0.8) -> str | None:

@@ -1,5 +1,6 @@
 """A complaint set against the release that the reader has, or the ones they may have."""
 
+import re
 from typing import NamedTuple
 
 from kb.releases.lookup import UNLISTED, State, Target, timeline
@@ -39,6 +40,13 @@ class Case(NamedTuple):
     @property
     def is_asked_by_itself(self) -> bool:
         return self.caller.kind == "package" and self.history.holds(self.caller.module)
+
+    @property
+    def is_in_the_readers_own(self) -> bool:
+        """Whether the failing line is in a cell, or in a program that they ran here, and not in a clone."""
+        frame = self.caller.frame
+        is_typed = frame is not None and not re.fullmatch(r"(?!.*ipy).*\.py", frame.path)
+        return self.caller.kind == "own" and (is_typed or self.situation.question.program is not None)
 
     @property
     def thing(self) -> str:

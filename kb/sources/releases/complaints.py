@@ -98,6 +98,16 @@ def sources_of(name: str, text: str) -> list[str]:
     return re.findall(rf"from ([\w.]+) import (?:\([^()]{{0,999}}?|[\w, ]{{0,300}}?)\b{name}\b", text, re.A)
 
 
+def imported_beside(module: str, name: str, text: str) -> list[str]:
+    """The other names in a text's first import of this one from that module."""
+    statement = rf"from {re.escape(module)} import (?:\(([\w\s,]{{1,999}})|([\w, ]{{1,999}}))"
+    for found in re.finditer(statement, text, re.ASCII):
+        names = [part.split()[0] for part in (found[1] or found[2]).split(",") if part.strip()]
+        if name in names:
+            return [each for each in dict.fromkeys(names) if each != name]
+    return []
+
+
 def model_type_of(error: Error) -> str | None:
     """The architecture that transformers may have failed to find. Older releases raise a bare KeyError."""
     name = r"([a-z][a-z0-9_-]{1,40})"

@@ -15,7 +15,7 @@ from kb.sources.releases.online import read_caller
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.traceback_versions import possible_releases
 
-_MOST_TRIED = 4  # releases of one major version
+_MOST_TRIED = 4  # releases of one run
 
 
 class Need(NamedTuple):
@@ -47,9 +47,7 @@ def newer_caller(caller: Caller, need: Need, situation: Situation) -> Survey:
     fact = (
         f"{name} uses it up to {last_label(releases, last)}, and {first_label(releases, last + 1)} does not."
     )
-    later = range(last + 1, len(releases))
-    for _, same_major in groupby(later, key=lambda position: numbers(releases[position])[0]):
-        run = list(same_major)
+    for run in _runs_to_try(history, last + 1, situation):
         newest = _newest_that_works(history, run, yours, situation)
         if newest is not None:
             bounds = f">={first_label(releases, run[0])}"
@@ -57,6 +55,17 @@ def newer_caller(caller: Caller, need: Need, situation: Situation) -> Survey:
                 bounds += f",<{upper_bound(releases, newest)}"
             return Survey(name, name + bounds, fact, yours)
     return Survey(name, "", f"{fact} But no such release suits the rest of your setup.", yours)
+
+
+def _runs_to_try(history: History, first: int, situation: Situation) -> list[list[int]]:
+    """The releases from `first` on, by major version where all that is installed can be checked.
+
+    Otherwise by minor version, in ever longer strides: the nearest asks least of packages that are not shown.
+    """
+    parts = 1 if situation.question.environment.folders else 2
+    later = range(first, len(history.releases))
+    runs = [list(run) for _, run in groupby(later, key=lambda each: numbers(history.releases[each])[:parts])]
+    return [run for at, run in enumerate(runs) if parts == 1 or at.bit_count() < 2 or run is runs[-1]]
 
 
 def older_caller(caller: Caller, need: Need, situation: Situation) -> Survey:

@@ -4,8 +4,10 @@ from kb.releases import replacements
 from kb.releases.lookup import Release, State, Target
 from kb.releases.spans import Span
 from kb.sources.releases.case import Case
-from kb.sources.releases.complaints import imported_from
+from kb.sources.releases.complaints import imported_beside, imported_from
 from kb.sources.releases.subjects import positional
+
+_MOST_LOST = 3  # of the names in one place, in one release
 
 
 def edit(case: Case, span: Span, lacks: int) -> str | None:
@@ -15,6 +17,14 @@ def edit(case: Case, span: Span, lacks: int) -> str | None:
         return None
     place = case.caller.place
     return f"{place}: {change}." if place else f"{change[0].upper()}{change[1:]}."
+
+
+def is_all(case: Case, span: Span) -> bool:
+    """Whether the edit is likely all that the code needs: the name was public, and few went along with it."""
+    target = case.subject.target
+    if any(name.startswith("_") and name != "__init__" for name in target.names):
+        return False  # nothing is promised of what it takes or returns
+    return len(replacements.lost_with(case.history, target, span)) <= _MOST_LOST
 
 
 def successor(case: Case, span: Span, lacks: int) -> str:
@@ -54,9 +64,25 @@ def _of_name(case: Case, span: Span, lacks: int) -> str | None:
         if names and module.startswith(target.module):
             return f"write `from {home} import {', '.join(names[:3])}`{', ...' * (len(names) > 3)} instead"
         return f"import from `{home}` instead of `{target.module}`"
+    name = target.names[0]
     if not Release(case.history, span.last).find(target).name:  # it is a module
-        return f"write `import {home} as {target.names[0]}`: it has moved"
-    return f"write `from {home} import {target.names[0]}`: it has moved"
+        return f"write `import {home} as {name}`: it has moved"
+    if case.complaint.kind != "import":
+        return f"it has moved, so add `import {home}` and write `{home}.{name}` wherever it is used"
+    others = _gone_from_its_line(case, lacks)
+    if any(replacements.moved_to(case.history, each, span.last, lacks) != home for each in others):
+        return None
+    names = ", ".join([name, *(each.names[0] for each in others)])
+    return f"write `from {home} import {names}`: {'they have' if others else 'it has'} moved"
+
+
+def _gone_from_its_line(case: Case, lacks: int) -> list[Target]:
+    """The other names of the failing import that the release lacks too."""
+    target, release = case.subject.target, Release(case.history, lacks)
+    text = "\n".join([*(frame.code for frame in case.complaint.error.frames[-1:]), case.situation.text])
+    names = imported_beside(target.module, target.names[0], text)
+    others = (Target(target.module, (name,)) for name in names)
+    return [each for each in others if release.find(each).state is State.ABSENT]
 
 
 def _new_home(case: Case, span: Span, lacks: int) -> str | None:

@@ -1,6 +1,6 @@
 """The smallest safe step that brings code and library together: an edit, another caller, or else a pin."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kb import packages
 from kb.advice.writing import install
@@ -13,6 +13,9 @@ from kb.sources.releases.case import Case
 from kb.sources.releases.complaints import sources_of
 from kb.sources.releases.dependants import Survey
 from kb.sources.releases.situation import date_of
+
+if TYPE_CHECKING:
+    from kb.installing.planning import Plan
 
 _RECENT_YEARS = 2
 _USUAL_PYTHON = (3, 12)
@@ -44,9 +47,12 @@ def for_old_code(case: Case, span: Span, lacks: int, may_be_older: bool) -> Step
     pin, edit = _pin(case, span, survey, may_be_older), edits.edit(case, span, lacks)
     go_back = f"Install a release of {case.library} that has it: {pin.command}."
     if edit and case.caller.may_be_edited:
-        if pin.is_harmless and _may_be_a_strangers(case, span):
+        is_whole = not may_be_older and (case.is_in_the_readers_own or edits.is_all(case, span))
+        is_doubtful = not (is_whole or pin.is_a_gamble) or _may_be_a_strangers(case, span)
+        if pin.is_harmless and is_doubtful:
             return Step(go_back, f"Or, if the line is yours to change: {edit[0].lower()}{edit[1:]}")
-        return Step(edit, f"To run the code as it is: {pin.command}." if pin.is_harmless else "")
+        other = f"To run the code as it is: {pin.command}." if pin.is_harmless else ""
+        return Step(edit, other, sure=is_whole or case.complaint.kind in ("module", "import"))
     if survey.requirement:
         other = f"If the project pins {survey.distribution}: {pin.command}." if pin.is_harmless else ""
         action = f"Upgrade {survey.distribution}: {install(survey.requirement)}."
@@ -86,9 +92,10 @@ def for_old_library(case: Case, span: Span) -> Step:
     return Step(f"Upgrade {case.library}: {install(wanted)}.", reason, computed=fits and is_a_package)
 
 
-def before(case: Case, span: Span) -> str:
-    """The command for the last release from before the name came."""
-    return install(requirement(case.history, Span(State.ABSENT, 0, span.first - 1), upgrade=False))
+def before(case: Case, span: Span) -> Pin:
+    """The last release from before the name came."""
+    wanted = requirement(case.history, Span(State.ABSENT, 0, span.first - 1), upgrade=False)
+    return _weighed(wanted, case.situation.plan(wanted), case)
 
 
 def _pin(case: Case, span: Span, survey: Survey, may_be_older: bool) -> Pin:
@@ -104,6 +111,12 @@ def _pin(case: Case, span: Span, survey: Survey, may_be_older: bool) -> Pin:
     if (not plan.fits or plan.python) and (served := _still_served(case, span)):
         span, plan = served, situation.plan(requirement(case.history, served, upgrade=True))
     wanted = requirement(case.history, span, upgrade=may_be_older or not plan.fits)
+    return _weighed(wanted, plan, case)
+
+
+def _weighed(wanted: str, plan: "Plan", case: Case) -> Pin:
+    """The command for a requirement, and what its plan would cost the reader."""
+    situation = case.situation
     bystanders = [name for name in situation.shown if not packages.has(name, "moves_with_torch")]
     moved = [
         name

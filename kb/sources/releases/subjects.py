@@ -50,9 +50,8 @@ def in_library(
 ) -> Iterator[Subject]:
     """The complaint as one about the library's class or function of this name, wherever it has one."""
     definers = history.definers(path[0])
-    modules = _shortest_paths(history, definers, path[0])
-    if complaint.counts and len(definers) == 1:  # an old release's re-export may hide its signature
-        modules = definers
+    # A re-export may come and go, or hide the signature, so it serves only to follow a move.
+    modules = definers if len(definers) == 1 else _shortest_paths(history, definers, path[0])
     for module in modules:
         if subject := in_owner(history, Target(module, path), complaint):
             yield _inherited(subject, situation) or subject

@@ -38,14 +38,16 @@ def too_old(case: Case, span: Span, sure: bool) -> Finding:
 
 
 def newly_required(case: Case, span: Span, sure: bool) -> Finding:
-    """The argument to add or, where a dependency makes the call, the release before it was needed."""
+    """The release before the argument was needed, as what the call does changed too. Or the argument to add."""
     pin = steps.before(case, span)
-    if case.caller.may_be_edited:
-        action = f"Pass `{case.subject.target.keyword}` to `{case.subject.shown}`."
-        step = Step(action, f"To run the code as it is: {pin}.")
+    edit = f"pass `{case.subject.target.keyword}` to `{case.subject.shown}`."
+    go_back = f"Install the {case.library} that the call was written for: {pin.command}."
+    if not case.caller.may_be_edited:
+        step = Step(go_back, f"{case.caller.in_words} calls it as it was before, so a newer one may do too.")
+    elif sure and pin.is_harmless and not (pin.is_a_gamble or case.is_in_the_readers_own):
+        step = Step(go_back, f"Or, if the line is yours to change: {edit}")
     else:
-        action = f"Install the {case.library} that the call was written for: {pin}."
-        step = Step(action, f"{case.caller.in_words} calls it as it was before, so a newer one may do too.")
+        step = Step(f"P{edit[1:]}", f"To run the code as it is: {pin.command}.")
     title = f"The code was written for an older {case.library}"
     return _finding(case, "newly-required", title, step, case.fact(span), sure)
 
@@ -56,10 +58,11 @@ def outdated_override(case: Case, span: Span) -> Finding:
     method = target.names[-1]
     action = f"Add `{target.keyword}=None, **kwargs` to the parameters of the overriding `{method}`."
     other = "If the override is a package's, upgrade that package."
-    if span.first and method.startswith("_"):
-        action = f"Install the {case.library} that the override was written for: {steps.before(case, span)}."
-    elif span.first:
-        other += f" To run the code as it is: {steps.before(case, span)}."
+    pin = span.first and steps.before(case, span).command
+    if pin and method.startswith("_"):
+        action = f"Install the {case.library} that the override was written for: {pin}."
+    elif pin:
+        other += f" To run the code as it is: {pin}."
     title = "An override has the method's old signature"
     return _finding(case, "outdated-override", title, Step(action, other), case.fact(span), span.first > 0)
 
@@ -67,7 +70,7 @@ def outdated_override(case: Case, span: Span) -> Finding:
 def outdated_subclass(case: Case, span: Span, sure: bool) -> Finding:
     """The release from before the library began to expect an attribute that a subclass does not have."""
     cls = f"`{case.subject.subclass}`"
-    action = f"Install the {case.library} that {cls} was written for: {steps.before(case, span)}."
+    action = f"Install the {case.library} that {cls} was written for: {steps.before(case, span).command}."
     step = Step(action, f"{cls} stands in for that class, and does not have all that it has gained.")
     return _finding(
         case, "outdated-subclass", "A subclass is older than its base", step, case.fact(span), sure

@@ -46,7 +46,7 @@ def commands(*frames, **versions):
 def test_a_dependency_is_upgraded_to_its_first_release_that_does_without(user):
     user({"0.1.0": USES, "0.2.0": USES, "0.3.0": FREE, "0.4.0": FREE})
     finding = explain(report(GONE, IN_USER, user="0.1.0", zebra="2.0.0"))
-    assert finding.advice.commands == ('python -m pip install "user>=0.3"',)
+    assert finding.advice.commands == ('python -m pip install "user>=0.3,<0.4"',)
     assert "user uses it up to 0.2, and 0.3 does not" in finding.advice.text
     assert finding.advice.sure and finding.rules_out == ("no-computed-step",)
 
@@ -56,15 +56,17 @@ def test_a_guarded_import_is_no_use(user):
     assert commands(IN_USER) == ['"user>=0.2"']
 
 
-def test_the_upgrade_stops_short_of_the_next_major_version(user):
-    user({"1.0.0": USES, "1.1.0": FREE, "2.0.0": FREE})
-    assert commands(IN_USER) == ['"user>=1.1,<2.0"']
+def test_the_upgrade_goes_past_the_first_minor_version_only_where_all_that_is_installed_is_known(user, tmp_path):
+    user({"1.0.0": USES, "1.1.0": FREE, "1.2.0": FREE, "2.0.0": FREE})
+    assert commands(IN_USER) == ['"user>=1.1,<1.2"']
+    here = Question("", environment=Environment(folders=(str(tmp_path),)))
+    assert '"user>=1.1,<2.0"' in explain(report(GONE, IN_USER), here).advice.commands[0]
 
 
-def test_the_upgrade_stops_short_of_a_release_that_wants_what_is_not_installed(user):
-    user({"0.1.0": USES, "0.2.0": FREE, "0.3.0": "from zebra import newest"})
-    assert commands(IN_USER, zebra="2.0.0") == ['"user>=0.2,<0.3"']
-    assert commands(IN_USER, zebra="3.0.0") == ['"user>=0.2"']
+def test_the_upgrade_passes_over_a_release_that_wants_what_is_not_installed(user):
+    user({"0.1.0": USES, "0.2.0": "from zebra import newest", "0.3.0": FREE})
+    assert commands(IN_USER, zebra="2.0.0") == ['"user>=0.3"']
+    assert commands(IN_USER, zebra="3.0.0") == ['"user>=0.2,<0.3"']
 
 
 def test_no_upgrade_takes_away_what_the_readers_own_line_imports(user):
@@ -117,6 +119,64 @@ def test_an_edit_names_the_file_and_line_but_never_of_a_pickle(publish):
     fix = said(missing, own("from zebra.a import Net", "/home/me/train.py"))[2]
     assert fix.startswith("`train.py`, line 1: write `from zebra.b import Net`")
     assert '"zebra<1.1"' in said(missing, own("net = pickle.load(file)"))[2].split("\n")[0]
+
+
+@pytest.fixture
+def moved(publish):
+    """Publishes a `zebra` that moves these classes from `a` to `b` in 1.1."""
+
+    def add(*names):
+        classes = "".join(f"class {name}: ...\n" for name in names)
+        sources = {"1.0.0": {"a.py": classes}, "1.1.0": {"a.py": "", "b.py": classes}}
+        publish("zebra", {version: {"__init__.py": "", **files} for version, files in sources.items()})
+
+    return add
+
+
+def action(message, *frames, **options):
+    return said(message, *frames, **options)[2].split("\n")[0]
+
+
+def test_an_edit_takes_in_every_name_of_the_line_that_moved(moved):
+    moved("Net", "Head", "Neck")
+    line = own("from zebra.a import Net, Head")
+    assert "`from zebra.b import Net, Head`" in action("cannot import name 'Net' from 'zebra.a'", line)
+
+
+def test_a_moved_attribute_is_rewritten_where_it_is_used(moved):
+    moved("Net")
+    assert "write `zebra.b.Net` wherever" in action("module 'zebra.a' has no attribute 'Net'", own("a.Net()"))
+
+
+def test_where_many_names_went_at_once_only_code_that_the_reader_typed_is_edited(moved):
+    moved("Net", "Head", "Neck", "Tail")
+    message, line = "cannot import name 'Net' from 'zebra.a'", "from zebra.a import Net"
+    assert '"zebra<1.1"' in action(message, own(line))
+    assert "from zebra.b import Net" in action(message, own(line, "<ipython-input-1-a>"))
+
+
+def test_a_call_to_a_private_method_is_not_mended_by_dropping_a_keyword():
+    message = (
+        "GenerationMixin._extract_past_from_model_output() got an unexpected keyword argument "
+        "'standardize_cache_format'"
+    )
+    assert '"transformers' in action(message)
+
+
+def test_an_old_call_that_lacks_a_new_argument_gets_the_release_before():
+    message = "FluxSingleTransformerBlock.forward() missing 1 required positional argument: 'encoder_hidden_states'"
+    assert '"diffusers<0.35"' in action(message)
+
+
+@pytest.mark.parametrize(
+    ("message", "code", "bound"),
+    [
+        ("module 'numpy' has no attribute 'bool8'", "np.bool8", "numpy<2.0"),
+        ("hf_hub_download() got an unexpected keyword argument 'use_auth_token'", "hf_hub_download(", "hub<1.0"),
+    ],
+)
+def test_a_pin_goes_no_further_back_than_a_deprecation_served_the_name(message, code, bound):
+    assert bound in action(message, installed("zorp/a.py", code))
 
 
 @pytest.mark.parametrize(
