@@ -52,9 +52,14 @@ def commands_in(fix: str) -> tuple[str, ...]:
     return tuple(span for span in re.findall(r"`([^`]+)`", paragraphs(fix)[0]) if _COMMAND.match(span))
 
 
+def pip_install(arguments: Iterable[str]) -> str:
+    """The plain command that gives pip these requirements and options to install."""
+    return f"python -m pip install {quoted(arguments)}"
+
+
 def install(*arguments: str) -> str:
-    """The command that gives pip these requirements and options to install, as a code span."""
-    return f"`python -m pip install {quoted(arguments)}`"
+    """That command as a code span."""
+    return f"`{pip_install(arguments)}`"
 
 
 def quoted(arguments: Iterable[str]) -> str:

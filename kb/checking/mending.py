@@ -7,10 +7,10 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from kb.advice.writing import LONGEST_ADVICE
+from kb.advice.writing import LONGEST_ADVICE, pip_install
 from kb.checking.problems import Problem, Remedy
 from kb.checking.windows import Window, tightest
-from kb.installing.commands import pip_install, spelt
+from kb.installing.commands import spelt
 from kb.installing.planning import Plan, plan
 from kb.installing.setup import Setup
 from kb.model.answer import Advice

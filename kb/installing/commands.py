@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from kb.advice.writing import quoted
+from kb.advice.writing import pip_install, quoted
 from kb.installing import torch_builds
 from kb.installing.installed import installed_in
 from kb.installing.setup import Setup
@@ -63,11 +63,6 @@ def spelt(text: str, setup: Setup) -> str:
     if setup.tool == "conda" and (command := read_command(text)) and _is_condas(command, setup):
         return f"conda install {quoted(command.requirements)}"
     return text if setup.interpreter == "python" else f"{_interpreter(setup)} -m pip {rest}"
-
-
-def pip_install(arguments: Sequence[str]) -> str:
-    """The plain command, to be spelt."""
-    return f"python -m pip install {quoted(arguments)}"
 
 
 def in_new_environment(python: str, arguments: Sequence[str], setup: Setup) -> tuple[str, str]:

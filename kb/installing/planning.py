@@ -1,7 +1,6 @@
 """From what is wanted to the arguments that make pip do it, or to why it cannot be done."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from packaging.requirements import Requirement
@@ -10,7 +9,7 @@ from packaging.version import Version
 from kb.installing import torch_builds
 from kb.installing.arguments import arguments_for
 from kb.installing.releases import admits, applying, current_pythons, release_of, usable, version_of
-from kb.installing.resolving import TooHard, Unresolvable, resolve
+from kb.installing.resolving import TooHard, Unresolvable
 from kb.installing.settling import Breaks, Settlement, moves, settle
 from kb.installing.setup import Setup, known_setups
 from kb.installing.torch_builds import toolkit
@@ -78,17 +77,6 @@ def plan(
     names = [each.name for each in applying(wanted, setup)]
     python = max(plans, key=lambda one: [numbers(plans[one].changes.get(name, "")) for name in names])
     return plans[python] if python == pythons[0] else replace(plans[python], python=python)
-
-
-def pins_and_python(wanted: Sequence[str], setup: Setup | None = None) -> tuple[str, dict[str, str]] | None:
-    """The setup's Python or else the newest that fits, with a release of every package. None if none fits."""
-    setup = setup or Setup()
-    for python in dict.fromkeys(filter(None, [setup.python, *current_pythons(setup)])):
-        there = replace(setup, python=python)
-        with suppress(Unresolvable):
-            if all(_has_a_release(each, there) for each in applying(wanted, there)):
-                return python, resolve(wanted, there)
-    return None
 
 
 def _has_a_release(requirement: Requirement, setup: Setup) -> bool:

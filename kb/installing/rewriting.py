@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from packaging.requirements import Requirement
 
-from kb.advice.writing import paragraphs
+from kb.advice.writing import paragraphs, pip_install
 from kb.failure_loader.prose import SENTENCE
-from kb.installing.commands import PIP, Command, in_new_environment, pip_install, read_command, spelt
+from kb.installing.commands import PIP, Command, in_new_environment, read_command, spelt
 from kb.installing.setup import Setup
 
 if TYPE_CHECKING:

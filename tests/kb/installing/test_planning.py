@@ -2,7 +2,7 @@
 
 import pytest
 
-from kb.installing.planning import pins_and_python, plan
+from kb.installing.planning import plan
 from kb.installing.releases import _first_for_numpy_2, applying, release_of
 from kb.installing.resolving import Unresolvable, resolve
 from kb.installing.setup import Setup
@@ -196,14 +196,9 @@ def test_a_release_newer_than_the_record_is_no_obstacle():
     assert plan(["accelerate>=900"], reader(as_of=None)).arguments == ("accelerate>=900",)
 
 
-def test_a_project_resolves_to_pins_and_a_python():
-    python, pins = pins_and_python(["torch<2.2", "torchvision", "numpy<2"], reader(None))
-    assert (python, pins["torch"], pins["torchvision"], pins["numpy"]) == (
-        "3.11",
-        "2.1.2",
-        "0.16.2",
-        "1.26.4",
-    )
+def test_requirements_resolve_to_pins_or_name_the_conflict():
+    pins = resolve(["torch<2.2", "torchvision", "numpy<2"], reader("3.11"))
+    assert (pins["torch"], pins["torchvision"], pins["numpy"]) == ("2.1.2", "0.16.2", "1.26.4")
     with pytest.raises(Unresolvable, match="huggingface-hub"):
         resolve(["transformers>=5", "huggingface-hub<1"], reader())
 
