@@ -4,6 +4,7 @@ import abc
 import builtins
 import collections
 import enum
+import sys
 from bisect import bisect_right
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -61,7 +62,7 @@ class Release:
         self.history = history
         self.position = position
         self._foreign = {} if foreign is None else foreign
-        self.next_change = len(history.releases)  # the first later release to differ in what was looked at
+        self.next_change = sys.maxsize  # the first later release to differ in what was looked at
 
     def find(self, target: Target) -> Found:
         """Whether this release has the target, and where it is defined."""
@@ -284,7 +285,7 @@ def timeline(history: History, target: Target, foreign: dict[Target, Found] | No
     while len(answers) < len(history.releases):
         release = Release(history, len(answers), foreign)
         found = release.find(target)
-        answers += [found] * (release.next_change - release.position)
+        answers += [found] * (min(release.next_change, len(history.releases)) - release.position)
     return answers
 
 
