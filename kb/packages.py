@@ -52,6 +52,7 @@ class Package(NamedTuple):
     unpublished: Sequence[str] = ()
     served_until: Mapping[str, str] = {}
     made_at_run_time: Sequence[str] = ()
+    released_with: Sequence[str] = ()
     classes: Sequence[str] = ()
     plugins: str = ""
     title: str = ""

@@ -173,7 +173,7 @@ def was_only_dropped(history: History, target: Target, had: Span) -> bool:
 
 
 def lost_with(history: History, target: Target, had: Span) -> set[str]:
-    """The library's public names that left the target's place in the release that it did, its own included."""
+    """The public names that left the target's place in the release that it did, its own included."""
     before, after = Release(history, had.last), Release(history, had.last + 1)
     lost = set(filter(_is_public, _siblings(before, target) - _siblings(after, target)))
     if target.keyword or not target.names:

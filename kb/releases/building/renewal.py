@@ -10,7 +10,7 @@ from kb import packages
 from kb.errors import KbError
 from kb.files import write_atomically
 from kb.package_index.index import Index
-from kb.releases import published, storage
+from kb.releases import changes, published, storage
 from kb.releases.building import histories
 
 
@@ -24,9 +24,20 @@ def renew(distributions: list[str], afresh: bool) -> list[str]:
             _renew_one(distribution, afresh, index)
         except KbError as error:
             failures.append(f"{distribution}: {error}")
-    shipped = map(storage.History, sorted(storage.SHIPPED.glob(f"*{storage.SUFFIX}")))
-    write_atomically(storage.SHIPPED / storage.DEFINERS, storage.encode_definers(shipped))
+    write_indexes()
     return failures
+
+
+def write_indexes() -> None:
+    """Write the two indexes of the histories that ship. Nobody extends an application's classes."""
+    paths = sorted(storage.SHIPPED.glob(f"*{storage.SUFFIX}"))
+    write_atomically(storage.SHIPPED / storage.DEFINERS, storage.encode_definers(map(storage.History, paths)))
+    extended = [
+        path
+        for path in paths
+        if packages.has(path.stem, "named_in_prose") and not packages.has(path.stem, "application")
+    ]
+    write_atomically(storage.SHIPPED / changes.INDEX, changes.encode(map(storage.History, extended)))
 
 
 def _renew_one(distribution: str, afresh: bool, index: Index) -> None:

@@ -3,6 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
+from kb import packages
 from kb.model.report import Error, Frame
 
 Kind = Literal["module", "import", "attribute", "member", "keyword"]
@@ -48,12 +49,22 @@ _SHAPES: tuple[tuple[Kind, str, str], ...] = (
     ("attribute", "attribute", r"get attribute <word><q> on <module <dotted owner>"),
     ("attribute", "attribute", r"^No <dotted owner> attribute <word>"),
     ("attribute", "was removed", r"^`?(?P<owner>np)\.<word>`? was removed in the NumPy"),
-    ("member", "attribute", r"(?:^|<q>|\s)<dotted owner><q>? (?:object )?has no attribute <word>"),
-    ("keyword", "keyword", r"(?:^|[\s:“\"'`])<dotted owner>\(\) got an unexpected keyword argument <word>"),
+    ("attribute", "no such class", r"There is no such class as <dotted owner>\.<word>"),
+    ("member", "attribute", r"(?:^<q>?|: )object has no attribute <word>"),
+    (
+        "member",
+        "attribute",
+        r"(?:^|<q>|\s)<dotted owner><q>? (?:object )?has no attribute (?:<q>?\w+\.(?=\w+<q>))?<word>",
+    ),
     (
         "keyword",
-        "required positional",
-        r"(?:^|[\s:“\"'`])<dotted owner>\(\) missing \d+ required positional arguments?: <word>",
+        "keyword",
+        r"(?:^|[\s:“\"'`])<dotted owner>(?:\(\))?:? got (?:an )?unexpected keyword (?:argument )?<word>",
+    ),
+    (
+        "keyword",
+        "required",
+        r"(?:^|[\s:“\"'`])<dotted owner>\(\) missing \d+ required [\w-]+ arguments?: <word>",
     ),
     (
         "keyword",
@@ -84,13 +95,20 @@ def complaint_of(error: Error, text: str = "") -> Complaint | None:
             said = found.groupdict("")
             name, owner = said.get("name", ""), said.get("owner", "")
             owner = "numpy" if owner == "np" else owner
+            if kind == "member" and _is_a_module(owner, found[0]):
+                kind = "attribute"
             if kind == "import" and not owner:  # before Python 3.7, only the source line says
                 owner = imported_from(error)[0] or next(iter(sources_of(name, text)), "")
             # Markdown eats the underscores of `__init__`.
             owner = re.sub(r"(^|\.)_?init_?$", r"\1__init__", owner)
             counts = (int(said["takes"]), int(said["given"])) if "takes" in said else None
-            return Complaint(kind, name, owner, error, hint == "required positional", counts)
+            return Complaint(kind, name, owner, error, hint == "required", counts)
     return None
+
+
+def _is_a_module(owner: str, words: str) -> bool:
+    """Whether a message that was retold without the word "module" is about one: `PIL.Image has no...`."""
+    return "object" not in words and "." in owner and owner.partition(".")[0] in packages.registry()
 
 
 def sources_of(name: str, text: str) -> list[str]:

@@ -24,8 +24,8 @@ def explain_namesake(complaint: Complaint, situation: Situation) -> Finding | No
         return None
     history = situation.history(package)
     message = complaint.error.message[:2000]
-    is_a_file = f"'{package}' is not a package" in message or (
-        is_local(complaint) and f"/{complaint.found_at}".endswith(f"/{package}.py")
+    is_a_file = f"'{package}' is not a package" in message or f"/{_local_file(complaint)}".endswith(
+        f"/{package}.py"
     )
     if is_a_file and history and any(module != package for module in history.modules()):
         fact = f"{distribution} is a package, but Python found a file named `{package}.py` first."
@@ -42,6 +42,14 @@ def explain_namesake(complaint: Complaint, situation: Situation) -> Finding | No
         action = f"Install {distribution} afresh: {install(*options, distribution)}."
         return _finding("empty-folder", f"`{package}` is only a folder", action, fact, package, False)
     return None
+
+
+def _local_file(complaint: Complaint) -> str:
+    """The project's file that the message shows or, before Python 3.7, the script that failed to import."""
+    frames = complaint.error.frames
+    if complaint.kind == "import" and " from " not in complaint.error.message and frames:
+        return "" if frames[-1].library else frames[-1].path
+    return complaint.found_at if is_local(complaint) else ""
 
 
 def is_local(complaint: Complaint) -> bool:

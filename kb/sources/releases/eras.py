@@ -3,17 +3,23 @@
 import re
 from dataclasses import replace
 
+from kb import packages
 from kb.advice.writing import install
 from kb.model.finding import Finding
 from kb.model.report import Error, Frame, Report
+from kb.releases.published import published
+from kb.releases.storage import histories_defining
+from kb.sources.releases.complaints import Complaint, complaint_of
 from kb.sources.releases.findings import advising, from_the_paths
-from kb.sources.releases.import_names import registered
+from kb.sources.releases.import_names import registered, with_companions
+from kb.sources.releases.namesakes import is_pythons
 
 VENDORED = "vendored-model-code-vs-transformers"
 _A_CHANGED_INTERFACE = re.compile(
     r"has no attribute|unexpected keyword|positional argument|multiple values for|values to unpack"
     r"|not subscriptable|tuple index out of range|cannot import name"
 )
+_USUAL_ARGUMENTS = ("Tensor", "numpy.ndarray", "DataFrame", "Series", "Image", "PosixPath", "WindowsPath")
 _COPIED_FROM_TRANSFORMERS = re.compile(r"(?:^|/)(?:modeling|tokenization|configuration)_\w+\.py$")
 
 
@@ -22,7 +28,7 @@ def explain_era(report: Report) -> Finding | None:
     error = report.error
     if error is None or not error.frames or not report.has_clear_error:
         return None
-    finding = _old_model_code(error, report) or _undefined_name(error)
+    finding = _old_model_code(error, report) or _out_of_step(error)
     return replace(finding, last_resort=True, assumes=("no-curated-wording",)) if finding else None
 
 
@@ -54,15 +60,54 @@ def _is_a_models(frame: Frame, error: Error) -> bool:
     return frame.library == "transformers_modules"
 
 
-def _undefined_name(error: Error) -> Finding | None:
-    """No argument of the reader's makes an installed package use a name that it never defined."""
-    name = re.match(r"name '(\w{1,80})' is not defined", error.message, re.ASCII)
+def _out_of_step(error: Error) -> Finding | None:
+    """No argument of the reader's makes an installed package misuse a name of its own or of another's."""
     frame = error.frames[-1]
-    package = registered(frame.library) if name and frame.library else None
-    if not (name and package) or re.search(r"\b(?:eval|exec)\(", frame.code) or registered(name[1]):
-        return None  # the name of a package is one whose optional import failed
-    action = f"Upgrade {package}: {install('-U', package)}. Then restart Python."
-    fact = f"{package} itself uses `{name[1]}` without defining it, so it does not suit a package beside it."
+    package = registered(frame.library) if frame.library else None
+    if not package or re.search(r"\b(?:eval|exec|getattr)\(|^raise ", frame.code):
+        return None
+    if name := re.match(r"name '(\w{1,80})' is not defined", error.message, re.ASCII):
+        return _undefined_name(name[1], package)
+    complaint = complaint_of(error)
+    if complaint is None or complaint.kind in ("module", "import") or not _is_its_own_doing(complaint):
+        return None
+    return _upgrade(package, f"{package}'s own line fails on `{complaint.owner}`")
+
+
+def _is_its_own_doing(complaint: Complaint) -> bool:
+    """A common library's line mostly fails on what it was handed, as any line does on a tensor or a list."""
+    frames = complaint.error.frames
+    is_common = packages.has(frames[-1].library, "stated") or packages.has(frames[-1].library, "beneath")
+    handed = is_pythons(complaint.owner) or complaint.owner in _USUAL_ARGUMENTS
+    return not (is_common or handed or complaint.owner.endswith(("forward", "__init__", "__call__")))
+
+
+def _undefined_name(name: str, package: str) -> Finding | None:
+    """Where the name is another library's, the package went on after that one's import failed."""
+    if registered(name):
+        return None
+    optional = [
+        history.distribution
+        for history in histories_defining(name)
+        if packages.has(history.package, "quoted") and history.names(history.package).get(name)
+    ]
+    extras = [
+        each for release in published(package)[-1:] for each in release.requirements or () if "extra" in each
+    ]
+    if len(optional) != 1 or not any(re.match(rf"{optional[0]}\b", each) for each in extras):
+        return _upgrade(package, f"{package} itself uses `{name}` without defining it")
+    action = f"Install {optional[0]}: {install(optional[0])}. Then restart Python."
+    fact = f"`{name}` is {optional[0]}'s, which {package} imports only if it is installed."
+    check = f"`python -m pip show {optional[0]}` finds nothing."
+    return _likeliest(
+        "api-changed", "optional-package", "An optional package is missing", action, fact, check
+    )
+
+
+def _upgrade(package: str, fault: str) -> Finding:
+    names = with_companions(package)
+    action = f"Upgrade {' and '.join(names)}: {install('-U', *names)}. Then restart Python."
+    fact = f"{fault}, so it does not suit a package beside it."
     check = f"`python -m pip list --outdated` names {package}."
     return _likeliest("api-changed", "other-release", "A package is out of step", action, fact, check)
 

@@ -26,6 +26,12 @@ def registered(module: str) -> str | None:
     return package.distribution if is_plain else None
 
 
+def with_companions(*distributions: str) -> list[str]:
+    """These, and those that are released in step with them."""
+    known = filter(None, map(packages.of_distribution, distributions))
+    return list(dict.fromkeys([*distributions, *(name for each in known for name in each.released_with)]))
+
+
 def installed_as(module: str, folders: tuple[str, ...]) -> str | None:
     """The distribution in these folders that brought a module, if it came from an index."""
     path = module.replace(".", "/")

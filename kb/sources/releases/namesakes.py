@@ -77,6 +77,7 @@ def _telling(
     # A model's own code brings classes that a library may have copied, as diffusers did ChatGLM's.
     if not in_use and _REMOTE_CODE.search(situation.text):
         return []
+    is_unique = len(situation.defining(path[0])) == 1  # only one library ever had a class of this name
     common = in_use or _having("stated", had)
     if not common and complaint.counts:  # a count says less than a name
         return []
@@ -85,12 +86,12 @@ def _telling(
     if common:
         is_anybodys = complaint.kind == "member" and path[0] in _IN_EVERY_FRAMEWORK
         is_telling, certain = (
-            in_owner + in_name > 2 and not (is_anybodys and len(complaint.name) < _LONG_NAME),
+            in_owner + in_name + is_unique > 2 and not (is_anybodys and len(complaint.name) < _LONG_NAME),
             (in_name > 1 or len(words_in(path[0])) > 2) and not is_anybodys,
         )
     else:  # among a hundred libraries, nearly any short name is somebody's
         is_telling, certain = (
-            in_owner > 1 and in_owner + in_name > 3,
+            in_owner > 1 and in_owner + in_name + is_unique > 3,
             in_name > 1 and len(words_in(path[0])) > 2,
         )
     likeliest = common or had

@@ -20,6 +20,8 @@ def explain_plugin(complaint: Complaint, situation: Situation) -> Finding | None
     for host in [found[0]] if found else hosts():
         # With no plug-in in sight, only a module that bears the host's name is surely the host's.
         is_the_hosts = top in (host.name, *host.host_modules) and bool(found or top.startswith(host.name))
+        cls = "" if top else complaint.owner.partition(".")[0]
+        is_the_hosts |= cls in host.classes or cls.lower().startswith(host.name)
         if is_the_hosts and complaint.module == host.name == complaint.name:
             return None  # the host itself is not on the path: it is no plug-in's doing
         is_between_them = bool(found and not top and frames[0].library is None)

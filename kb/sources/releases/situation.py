@@ -78,6 +78,8 @@ class Situation:
     def upgrade_of(self, module: str, since: str = "") -> str | None:
         """That name, unless the latest release is known to be the reader's, or older than a date."""
         name = self.distribution(module)
+        if name and self._is_called_the_latest(name):
+            return None
         usable = self.usable(name) if name else None
         if not (name and usable):
             return name
@@ -129,6 +131,11 @@ class Situation:
             ):
                 names.append(package.name)
         return [name for name in dict.fromkeys(names) if name != "python"]
+
+    def _is_called_the_latest(self, distribution: str) -> bool:
+        name = re.escape(packages.canonical(distribution)).replace(r"\-", "[-_. ]")
+        claim = rf"\b(?:with|have|using|on) the (?:latest|newest) (?:version of )?`?{name}\b"
+        return re.search(claim, self.report.words, re.IGNORECASE) is not None
 
     @cached_property
     def _setup(self) -> "Setup":

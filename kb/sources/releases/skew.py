@@ -38,7 +38,8 @@ def explain_skew(complaint: Complaint, situation: Situation) -> Finding | None:
     if not case.having:
         return _never_released(case)
     if subject.overridden:
-        return wording.outdated_override(case, case.having[-1])
+        is_old_news = subject.guessed and not subject.certain and not _came_lately(case, case.having[-1])
+        return None if is_old_news else wording.outdated_override(case, case.having[-1])
     if subject.subclass and (outdated := _outdated_subclass(case)):
         return outdated
     return _by_stated_version(case, numbers(case.stated)) if case.stated else _by_possible_releases(case)
@@ -87,6 +88,8 @@ def _outdated_subclass(case: Case) -> Finding | None:
 def _newly_required(case: Case) -> Finding | None:
     """The installed release has the parameter. If an earlier one did not, the call may date from then."""
     span = case.having[-1] if case.having else None
+    if span and case.subject.overridden and span.last < len(case.history.releases) - 1:
+        return wording.no_longer_passed(case, span)
     if span is None or span.first == 0 or case.subject.overridden or case.is_asked_by_itself:
         return None
     if case.position is not None and not span.first <= case.position <= span.last:
@@ -178,7 +181,8 @@ def _too_old(case: Case, span: Span) -> Finding | None:
     may_be_unpickled = packages.has(case.history.package, "often_pickled") and not case.complaint.error.frames
     if case.subject.subclass and not (case.subject.certain or case.stated):
         return None  # as likely a class that does not extend this one at all
-    is_read_inside = case.is_asked_by_itself or may_be_unpickled
+    is_private = case.complaint.kind == "member" and case.complaint.name.startswith("_")
+    is_read_inside = case.is_asked_by_itself or may_be_unpickled or (is_private and not case.caller.frame)
     if case.subject.answers[span.first].entry == e.INSTANCE and is_read_inside:
         return None  # an object pickled by an older release, or a subclass that skips `__init__`
     if case.position is not None:

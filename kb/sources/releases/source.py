@@ -6,11 +6,12 @@ from kb import packages
 from kb.failure_loader.catalog import Catalog
 from kb.model.finding import Finding
 from kb.model.question import Question
-from kb.model.report import Report
+from kb.model.report import Error, Report
 from kb.sources.context import Context
 from kb.sources.releases.complaints import complaint_of, failed_import, model_type_of
 
 NAME = "The release history"
+_MOST_LINES = 10
 
 
 def find(report: Report, context: Context) -> list[Finding]:
@@ -33,7 +34,7 @@ def explain(report: Report, question: Question | None = None) -> Finding | None:
 
 
 def _findings(report: Report, question: Question) -> list[Finding]:
-    error = report.error
+    error = report.error or _retold(report)
     if error is None:
         return []
     model_type, complaint = model_type_of(error), complaint_of(error, report.text)
@@ -45,6 +46,12 @@ def _findings(report: Report, question: Question) -> list[Finding]:
     situation = Situation(report, question)
     findings = [explain_error(error, model_type, complaint, situation), offer_to_read(situation)]
     return [finding for finding in findings if finding]
+
+
+def _retold(report: Report) -> Error | None:
+    """The title or the first sentence that tells of a missing name, where no error was pasted."""
+    errors = (Error(None, line, guessed=True) for line in report.words.splitlines()[:_MOST_LINES])
+    return next((error for error in errors if complaint_of(error)), None)
 
 
 def implied_versions(report: Report) -> dict[str, str]:

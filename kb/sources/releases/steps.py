@@ -94,7 +94,12 @@ def for_old_library(case: Case, span: Span) -> Step:
 
 def before(case: Case, span: Span) -> Pin:
     """The last release from before the name came."""
-    wanted = requirement(case.history, Span(State.ABSENT, 0, span.first - 1), upgrade=False)
+    return up_to(case, Span(State.ABSENT, 0, span.first - 1))
+
+
+def up_to(case: Case, span: Span) -> Pin:
+    """The last release of a span."""
+    wanted = requirement(case.history, span, upgrade=False)
     return _weighed(wanted, case.situation.plan(wanted), case)
 
 
@@ -106,6 +111,8 @@ def _pin(case: Case, span: Span, survey: Survey, may_be_older: bool) -> Pin:
         span = span._replace(
             last=last_that_serves(Release(user, survey.position), case.history, span, situation)
         )
+    if case.caller.kind == "model" or case.subject.subclass:
+        span = _in_the_major_it_came_in(case, span)
     # With both bounds, since a release from before the name came may well install.
     plan = situation.plan(requirement(case.history, span, upgrade=True))
     if (not plan.fits or plan.python) and (served := _still_served(case, span)):
@@ -127,6 +134,16 @@ def _weighed(wanted: str, plan: "Plan", case: Case) -> Pin:
     return Pin(install(wanted), plan.fits, plan.fits and not moved, is_a_gamble)
 
 
+def _in_the_major_it_came_in(case: Case, span: Span) -> Span:
+    """The span without a new major version, which code that leans on a library's insides seldom survives."""
+    releases = case.history.releases
+    major = numbers(releases[span.last])[0]
+    earlier = [each for each in range(span.first, span.last) if numbers(releases[each])[0] < major]
+    if earlier and _is_recent(case, earlier[-1]):
+        return span._replace(last=earlier[-1])
+    return span
+
+
 def _still_served(case: Case, span: Span) -> Span | None:
     """The span with the releases after it whose `__getattr__` kept the name, deprecated, until it went."""
     following = [each for each in spans(case.subject.answers) if each.first > span.last][:2]
@@ -145,7 +162,11 @@ def _may_be_a_strangers(case: Case, span: Span) -> bool:
         or sources_of(complaint.name, situation.text)
     ):
         return False
-    then, now = (date_of(case.library, case.history.releases[each]) for each in (span.last, -1))
+    return _is_recent(case, span.last)
+
+
+def _is_recent(case: Case, position: int) -> bool:
+    then, now = (date_of(case.library, case.history.releases[each]) for each in (position, -1))
     return bool(then and now) and int(now[:4]) - int(then[:4]) <= _RECENT_YEARS
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kb import packages
 from kb.releases import entries as e
+from kb.releases.changes import changes_of
 from kb.releases.lookup import Release, Target, target_named
 from kb.releases.storage import History
 from kb.sources.releases.complaints import Complaint, asking_frames
@@ -12,6 +13,8 @@ from kb.sources.releases.namesakes import is_pythons, owners, words_in
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.subjects import Subject, in_library, in_owner
 from kb.sources.releases.traceback_versions import module_of
+
+_WIDE_REACH = 100  # classes
 
 
 def overridden(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
@@ -41,7 +44,8 @@ def inherited(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
         bases = re.findall(r"(\w+) *(?:,|$)", declared[1])
         found = [each._replace(certain=True) for each in _by_name(bases, method, complaint, situation)]
     else:
-        found = list(_usual(cls, method, complaint, situation))
+        found = [each for each in _usual(cls, method, complaint, situation) if each.changed]
+        found = found or list(_widely_changed(cls, method, complaint, situation))
     found = [each for each in found if each.changed]
     if cls and complaint.kind == "keyword" and not method:  # else the `__init__` that refused is its own
         found = [each for each in found if _is_a_dataclass(each)]
@@ -68,21 +72,46 @@ def _usual(
     cls: str, method: tuple[str, ...], complaint: Complaint, situation: Situation
 ) -> Iterator[Subject]:
     """The registry's classes, where enough ties the complaint to one: a frame, a mention, a likeness."""
-    running = {frame.library for frame in complaint.error.frames} - {"torch"}
     asker = next((frame.library for frame in asking_frames(complaint.error)), None)
-    words = len(words_in(complaint.name)) + sum(len(words_in(name)) - 1 for name in method)
-    for package in packages.registry().values() if words > 1 else ():
-        for dotted in package.classes:
+    for package in packages.registry().values() if _words(method, complaint) > 1 else ():
+        for dotted in package.classes if not package.plugins else ():
             is_shown = situation.shows(package.name)
             is_alike = _ends_alike(cls, dotted) if is_shown else _is_named_after(cls, dotted)
-            signs = is_alike + is_shown + (package.name in running) + min(words, 3)
+            signs = is_alike + _signs(package.name, method, complaint, situation)
             history = situation.history(package.name) if signs >= 3 else None
-            if history and (subject := _in_base(history, dotted, method, complaint)):
+            if history and (subject := _in_base(history, f"{package.name}.{dotted}", method, complaint)):
                 yield subject._replace(certain=signs >= 5 or (is_alike and asker == package.name))
 
 
+def _widely_changed(
+    cls: str, method: tuple[str, ...], complaint: Complaint, situation: Situation
+) -> Iterator[Subject]:
+    """The classes that show a library gaining or losing the name throughout. It takes one more sign."""
+    if complaint.kind == "member":
+        changes = changes_of(complaint.name)
+    else:
+        changes = changes_of(method[0], complaint.name) if method and complaint.name else []
+    for change in changes:
+        signs = _signs(change.package, method, complaint, situation) + _ends_alike(cls, change.cls)
+        is_telling = signs + (change.reach >= _WIDE_REACH) + complaint.name.startswith("_") >= 4
+        history = situation.history(change.package) if is_telling else None
+        if history and (subject := _in_base(history, f"{change.module}.{change.cls}", method, complaint)):
+            yield subject._replace(certain=False)
+
+
+def _signs(package: str, method: tuple[str, ...], complaint: Complaint, situation: Situation) -> int:
+    """How much says that a name is this package's: it is in use, it is running, and the name is long."""
+    is_running = package != "torch" and any(frame.library == package for frame in complaint.error.frames)
+    return situation.shows(package) + is_running + min(_words(method, complaint), 3)
+
+
+def _words(method: tuple[str, ...], complaint: Complaint) -> int:
+    """The words of the name, and what its method's name adds to them."""
+    return len(words_in(complaint.name)) + sum(name.count("_") for name in method)
+
+
 def _in_base(history: History, dotted: str, method: tuple[str, ...], complaint: Complaint) -> Subject | None:
-    base = target_named(history, f"{history.package}.{dotted}")
+    base = target_named(history, dotted)
     return in_owner(history, base._replace(names=(*base.names, *method)), complaint)
 
 

@@ -14,6 +14,7 @@ from kb.sources.releases.complaints import Complaint, failed_import, sources_of
 from kb.sources.releases.copies import is_local
 from kb.sources.releases.dependants import Need, newer_caller
 from kb.sources.releases.findings import advising, which_copy
+from kb.sources.releases.import_names import with_companions
 from kb.sources.releases.missing import MADE_BY_A_BUILD, USUAL_FOLDERS, is_own_folder
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.traceback_versions import module_of
@@ -40,8 +41,8 @@ def explain_unrecorded(complaint: Complaint, situation: Situation) -> Finding | 
     survey = newer_caller(caller, Need((dotted,)), situation)
     library = complaint.module or package
     user, newer = situation.upgrade_of(caller.module), situation.upgrade_of(library)
-    if caller.kind == "unknown" and (sister := _sister(package, situation)):
-        user = situation.upgrade_of(sister)
+    if caller.kind == "unknown" and newer and len(with_companions(newer)) > 1:
+        user = with_companions(newer)[1]
     other = ""
     if survey.requirement:
         action = f"Upgrade {survey.distribution}: {install(survey.requirement)}."
@@ -80,11 +81,6 @@ def explain_failed_import(error: Error, situation: Situation) -> Finding | None:
     return _finding(
         action, fact, f"`python -m pip show {names[-1]}` gives a release that is not recent.", False
     )
-
-
-def _sister(package: str, situation: Situation) -> str | None:
-    """The package in use that this one is named after, and so released with: `unsloth` for `unsloth_zoo`."""
-    return next((name for name in situation.shown if package.startswith(f"{name}_")), None)
 
 
 def _refused_keyword(complaint: Complaint, situation: Situation) -> Finding | None:

@@ -15,6 +15,8 @@ from kb.sources.releases.case import Case
 from kb.sources.releases.findings import advising, read_from, which_copy
 from kb.sources.releases.steps import Step
 
+_A_SLIP = 0.88  # how alike a mistyped name is. Less alike, it is another model's or a fork's
+
 
 def removed(case: Case, span: Span, lacks: int, *, may_be_older: bool, sure: bool) -> Finding:
     """The step for code that is older than the library."""
@@ -38,7 +40,7 @@ def too_old(case: Case, span: Span, sure: bool) -> Finding:
 
 
 def newly_required(case: Case, span: Span, sure: bool) -> Finding:
-    """The release before the argument was needed, as what the call does changed too. Or the argument to add."""
+    """The release before the argument was needed, as the call's result changed too. Or the argument."""
     pin = steps.before(case, span)
     edit = f"pass `{case.subject.target.keyword}` to `{case.subject.shown}`."
     go_back = f"Install the {case.library} that the call was written for: {pin.command}."
@@ -65,6 +67,18 @@ def outdated_override(case: Case, span: Span) -> Finding:
         other += f" To run the code as it is: {pin}."
     title = "An override has the method's old signature"
     return _finding(case, "outdated-override", title, Step(action, other), case.fact(span), span.first > 0)
+
+
+def no_longer_passed(case: Case, span: Span) -> Finding:
+    """The last release that passed an argument which an override requires."""
+    action = (
+        f"Install the {case.library} that the override was written for: {steps.up_to(case, span).command}."
+    )
+    other = (
+        f"Or give `{case.subject.target.keyword}`, and any other that it misses, a default in the override."
+    )
+    title = "An override has the method's old signature"
+    return _finding(case, "outdated-override", title, Step(action, other), case.fact(span), True)
 
 
 def outdated_subclass(case: Case, span: Span, sure: bool) -> Finding:
@@ -131,11 +145,14 @@ def never_released(case: Case, position: int) -> Finding:
     if history.is_sample:
         read = f"{len(history.releases)} {case.library} releases that were read"
         fact = f"{case.thing} was not found in any of the {read}, {_reach(case)}."
-    action = f"Install the {case.library} that the project's README or requirements name: it may be a fork."
+    action = (
+        f"Install the project's own copy or fork of {case.library}: {install('-e', '.')} in its folder, as "
+        f"the README says. If it has none, install {case.library} from its repository's main branch."
+    )
     is_a_slip = False
     if home := replacements.defined_elsewhere(history, target, position):
         action = f"Import it from the module that has it: `from {home} import {target.names[-1]}`."
-    elif case.caller.may_be_edited and (near := replacements.nearest(history, target, position)):
+    elif case.caller.may_be_edited and (near := replacements.nearest(history, target, position, _A_SLIP)):
         typed = case.complaint.name.rpartition(".")[2]
         action = f"Write `{near}` instead of `{typed}`: it is the nearest name that {case.library} has."
         is_a_slip = near.lower() == typed.lower() and case.caller.kind == "own"

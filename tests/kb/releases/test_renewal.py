@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from kb.releases import published, storage
+from kb.releases import changes, published, storage
 from kb.releases.building import renewal
 from kb.releases.rows import Rows
 
@@ -26,4 +26,5 @@ def test_renewal_adds_new_releases_and_one_failure_costs_only_itself(
     assert storage.history_of("peft").releases == ["0.1.0", "0.2.0"]
     assert [each.requirements for each in published.published("peft")] == [(), ("torch",)]
     assert Rows(tmp_path / "data" / storage.DEFINERS).row("where Second") == [0]
+    assert (tmp_path / "data" / changes.INDEX).exists()
     assert published.published("no-history") and not storage.history_of("no_history")

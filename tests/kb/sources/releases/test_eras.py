@@ -27,6 +27,8 @@ def advice(monkeypatch, error, *paths, before=""):
         ),
         ("IndexError: tuple index out of range", [GENERATE, "a/modeling_a.py"], "", "`transformers_version`"),
         ("NameError: name 'Stripe' is not defined", [f"{SITE}/okapi/a.py"], "", "-U okapi"),
+        ("AttributeError: 'Stripes' object has no attribute 'zebra'", [f"{SITE}/okapi/a.py"], "", "-U okapi"),
+        ("NameError: name 'LoraConfig' is not defined", [f"{SITE}/trl/trainer/a.py"], "", "install peft"),
         ("AttributeError: 'Trainer' object has no attribute 'accelerator_backend'", [], "", "lightning<"),
     ],
 )
@@ -42,7 +44,8 @@ def test_the_likeliest_step_says_how_to_tell(monkeypatch, error, paths, before, 
         ("TypeError: 'Stripes' object is not subscriptable", "a/modeling_a.py"),
         ("NameError: name 'Stripe' is not defined", "a/b.py"),
         ("NameError: name 'timm' is not defined", f"{SITE}/okapi/a.py"),
-        ("AttributeError: 'BertTokenizerFast' object has no attribute 'decoder_zebra'", f"{SITE}/okapi/a.py"),
+        ("AttributeError: 'NoneType' object has no attribute 'decoder_zebra'", f"{SITE}/okapi/a.py"),
+        ("AttributeError: 'Stripes' object has no attribute 'zebra'", f"{SITE}/transformers/trainer.py"),
     ],
 )
 def test_other_errors_there_get_none(monkeypatch, error, path):

@@ -113,7 +113,7 @@ def test_follows_a_keyword_through_a_reexport_to_a_base_class(index):
 def test_upgrades_the_caller_to_the_first_release_that_does_without(myapp):
     myapp()
     answer = ask(CALLERS_IMPORT)
-    assert commands(answer) == 'python -m pip install "myapp>=0.8"'
+    assert commands(answer) == 'python -m pip install "myapp>=0.8,<0.9"'
     assert "myapp uses it up to 0.7, and 0.8 does not" in answer.advice.text
 
 

@@ -56,7 +56,7 @@ def test_a_guarded_import_is_no_use(user):
     assert commands(IN_USER) == ['"user>=0.2"']
 
 
-def test_the_upgrade_goes_past_the_first_minor_version_only_where_all_that_is_installed_is_known(user, tmp_path):
+def test_the_upgrade_goes_past_its_first_minor_version_only_in_a_known_environment(user, tmp_path):
     user({"1.0.0": USES, "1.1.0": FREE, "1.2.0": FREE, "2.0.0": FREE})
     assert commands(IN_USER) == ['"user>=1.1,<1.2"']
     here = Question("", environment=Environment(folders=(str(tmp_path),)))
@@ -164,7 +164,9 @@ def test_a_call_to_a_private_method_is_not_mended_by_dropping_a_keyword():
 
 
 def test_an_old_call_that_lacks_a_new_argument_gets_the_release_before():
-    message = "FluxSingleTransformerBlock.forward() missing 1 required positional argument: 'encoder_hidden_states'"
+    message = (
+        "FluxSingleTransformerBlock.forward() missing 1 required positional argument: 'encoder_hidden_states'"
+    )
     assert '"diffusers<0.35"' in action(message)
 
 
@@ -172,7 +174,11 @@ def test_an_old_call_that_lacks_a_new_argument_gets_the_release_before():
     ("message", "code", "bound"),
     [
         ("module 'numpy' has no attribute 'bool8'", "np.bool8", "numpy<2.0"),
-        ("hf_hub_download() got an unexpected keyword argument 'use_auth_token'", "hf_hub_download(", "hub<1.0"),
+        (
+            "hf_hub_download() got an unexpected keyword argument 'use_auth_token'",
+            "hf_hub_download(",
+            "hub<1.0",
+        ),
     ],
 )
 def test_a_pin_goes_no_further_back_than_a_deprecation_served_the_name(message, code, bound):
