@@ -1,13 +1,17 @@
 """`kb gaps`."""
 
+from functools import partial
 from importlib.metadata import entry_points
-from itertools import islice
 
 import click
 
+from kb.engine import Engine
+from kb.errors import InputError
+from kb.model.question import Question
+from kb.model.scope import Scope
 from kb.present import terminal
 from kb.present.view import clipped
-from kb.store.gaps import Gap, find_gaps, is_worth_writing
+from kb.store.gaps import Gap, find_gaps, quoted_fix, worth_writing
 from kb.store.store import Store
 
 THREADS_SHOWN = 3
@@ -21,7 +25,7 @@ THREADS_SHOWN = 3
     "--limit", type=click.IntRange(min=1), default=20, show_default=True, help="How many gaps to list."
 )
 def command(repos: tuple[str, ...], limit: int) -> None:
-    """List the commonest errors that no failure answers, and the failures that were voted down.
+    """List the commonest errors that `kb search` cannot answer, and the failures that were voted down.
 
     \b
     Example:
@@ -29,7 +33,8 @@ def command(repos: tuple[str, ...], limit: int) -> None:
     """
     with Store() as store:
         gaps = find_gaps(store, {repo.lower() for repo in repos})
-    lines = [line for gap in islice(filter(is_worth_writing, gaps), limit) for line in _gap_lines(gap)]
+        gaps = worth_writing(store, gaps, limit, partial(_is_answered, Engine()))
+    lines = [line for gap in gaps for line in _gap_lines(gap)]
     if lines:
         lines.append("To draft a failure from one: kb new ID --gap FINGERPRINT")
     else:
@@ -39,13 +44,23 @@ def command(repos: tuple[str, ...], limit: int) -> None:
     terminal.echo(lines)
 
 
+def _is_answered(engine: Engine, text: str, title: str) -> bool:
+    """Whether `kb search` knows the error or gives advice, with no thread to quote from."""
+    try:
+        answer = engine.answer(Question(text, title, Scope(repos=frozenset())))
+    except InputError:
+        return False
+    return answer.verdict == "known" or answer.advice is not None
+
+
 def _gap_lines(gap: Gap) -> list[str]:
-    solved = sum(bool(thread.fixes) for thread in gap.threads)
+    solved = sum(bool(quoted_fix(thread)) for thread in gap.threads)
     count = f"{len(gap.threads)} thread{'s' * (len(gap.threads) != 1)}, {solved} solved"
     lines = [f"{click.style(gap.fingerprint, fg='cyan')}  {count}", f"  {_clipped(gap.error, 200)}"]
     for thread in gap.threads[:THREADS_SHOWN]:
         lines.append(f"  {_clipped(thread.url, 200)}")
-        lines += [f'    quoted, not verified: "{_clipped(fix.text, 160)}"' for fix in thread.fixes[:1]]
+        if fix := quoted_fix(thread):
+            lines.append(f'    quoted, not verified: "{_clipped(fix, 240)}"')
     return [*lines, ""]
 
 

@@ -22,7 +22,7 @@ CUE_KINDS = {
 }
 
 _ID = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
+FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.DOTALL)
 _SHORT_FORM = re.compile(r"^affects *:", re.IGNORECASE | re.MULTILINE)
 _MARKDOWN = MarkdownIt("commonmark").disable("inline")
 _LABELS = _CHECK, _HOSTED, _OBSERVED, _BECAUSE = [
@@ -49,15 +49,21 @@ def parse_failure(text: str, id: str, path: str = "") -> Failure:
         raise type(error)(f"{path or id}: {one_line(str(error))}") from None
 
 
+def is_short_form(text: str) -> bool:
+    """Whether a failure file is a released bug's."""
+    front = FRONT_MATTER.match(text)
+    return bool(front and _SHORT_FORM.search(front[1]))
+
+
 def _parse(text: str, id: str, path: str) -> Failure:
     if not _ID.fullmatch(id):
         raise InputError("name the file in lower-case words joined by hyphens, since its name is its id")
     if len(text) > LARGEST_FILE:
         raise InputError(f"a failure file holds at most {LARGEST_FILE:,} characters")
-    front = _FRONT_MATTER.match(text)
+    front = FRONT_MATTER.match(text)
     if not front:
         raise InputError("it must begin with front matter between two `---` lines")
-    model = BugFields if _SHORT_FORM.search(front[1]) else FailureFields
+    model = BugFields if is_short_form(text) else FailureFields
     fields = read_fields(model, front[1], path or id, text.count("\n", 0, front.start(1)) + 1)
     if fields.draft:
         raise Draft("it is still marked `draft: true`")
@@ -86,6 +92,8 @@ def _parse(text: str, id: str, path: str) -> Failure:
 def _long_body(body: str, fields: FailureFields) -> tuple[str, tuple[Cause, ...]]:
     """What the message means, and a cause for each heading."""
     intro, *sections = _sections(body)
+    drafts = {id for id, cause in fields.causes.items() if cause.draft}
+    sections = [section for section in sections if section.heading.partition(":")[0].strip() not in drafts]
     if not sections:
         raise Draft("it needs a cause, under a heading `## id: title` with two # and a plain space")
     if not intro.prose:
@@ -94,7 +102,7 @@ def _long_body(body: str, fields: FailureFields) -> tuple[str, tuple[Cause, ...]
     ids = [cause.id for cause in causes]
     if len(set(ids)) < len(ids):
         raise InputError("two causes have the same id")
-    if undescribed := fields.causes.keys() - set(ids):
+    if undescribed := fields.causes.keys() - set(ids) - drafts:
         raise InputError(f"cause `{min(undescribed)}` has no `## {min(undescribed)}: title` section")
     return "\n\n".join(intro.prose), causes
 
@@ -165,7 +173,7 @@ def _cause(section: _Section, failure: FailureFields) -> Cause:
         fixed=fixed,
         run=Run(fields.run.fresh, fields.run.expect or usual, fields.run.signal),
         observed=rule_from(id, fields.observed, _labelled(section, _OBSERVED), _labelled(section, _BECAUSE)),
-        **fields.model_dump(exclude={"run", "observed"}),
+        **fields.model_dump(exclude={"draft", "run", "observed"}),
     )
 
 

@@ -77,6 +77,7 @@ class RuleFields(Fields):
 
 
 class CauseFields(Fields):
+    draft: bool = False
     observed: RuleFields | None = None
     cues: Signs = ()
     hints: Signs = ()

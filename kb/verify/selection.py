@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kb.errors import InputError
 from kb.failure_loader import load
+from kb.failure_loader.extending import draft_causes
 from kb.model.failure import Failure
 from kb.receipts.stacks import CURRENT, read_lock, stack_names
 from kb.verify.output import Remark
@@ -24,7 +25,7 @@ def usable_failures() -> dict[str, Failure]:
 
 
 def chosen_failures(ids: Sequence[str], usable: dict[str, Failure]) -> tuple[list[Failure], list[Remark]]:
-    """The failures named, or all of them, and a remark on each whose file cannot be used."""
+    """The failures named, or all of them, and a remark on each unusable file and draft cause."""
     files = load.failure_files()
     failures, remarks = [], []
     for id in dict.fromkeys(ids or files):
@@ -35,11 +36,14 @@ def chosen_failures(ids: Sequence[str], usable: dict[str, Failure]) -> tuple[lis
             failures.append(usable.get(id) or load.read_failure(files[id]))
         except InputError as error:
             remarks.append(Remark("FAIL", id, "", str(error)))
+    for failure in failures:
+        for cause_id in draft_causes(failure):
+            remarks.append(Remark("FAIL", f"{failure.id}/{cause_id}", "", "it is still marked `draft: true`"))
     return failures, remarks
 
 
-def _interpreter(python: str) -> Path:
-    """Asks the program itself, because a shim (pyenv's, say) would choose otherwise inside the sandbox."""
+def interpreter_at(python: str) -> Path:
+    """The path that the program itself gives: a shim (pyenv's) would choose otherwise inside the sandbox."""
     found = shutil.which(Path(python).expanduser() if python.startswith("~") else python)
     if found is None:
         raise InputError(f"--python names {python}, which is not a program")
@@ -54,7 +58,7 @@ def _interpreter(python: str) -> Path:
 def chosen_places(stack: str | None, python: str | None) -> Sequence[str | Path]:
     """Stacks by name, newest first, or an interpreter's path."""
     if python is not None:
-        return [_interpreter(python)]
+        return [interpreter_at(python)]
     if stack == "all":
         return stack_names()[::-1]
     read_lock(stack or CURRENT)

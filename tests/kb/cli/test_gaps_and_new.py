@@ -1,6 +1,8 @@
 import json
+import re
 
 import pytest
+import yaml
 from click.testing import CliRunner
 
 import kb
@@ -8,17 +10,19 @@ from bot.votes import Votes
 from kb.cli.main import main
 from kb.failure_loader.drafting import as_template
 from kb.failure_loader.templates import Pasted, compile_template
+from kb.store.gaps import find_gaps, worth_writing
+from kb.store.store import Store
 
 
 def run(*arguments):
     return CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
-def import_threads(path, repo, bodies, *options):
-    fix = [
-        {"body": "Set `--shards 4` in the launch command, that fixes it."},
-        {"body": "Thanks, that worked!"},
-    ]
+FIX = "Set `--shards 4` in the launch command, that fixes it."
+
+
+def import_threads(path, repo, bodies, *options, said=FIX):
+    fix = [{"body": said}, {"body": "Thanks, that worked!"}]
     threads = [
         {
             "html_url": f"https://github.com/{repo}/issues/{number}",
@@ -111,3 +115,65 @@ def test_a_draft_goes_past_a_first_line_that_only_introduces_the_message(team, t
     run("new", "from-paste", report)
     for name in ("from-gap.md", "from-paste.md"):
         assert "was refused: it wants {number} shards at least'" in (team / name).read_text()
+
+
+def test_what_search_answers_is_no_gap(team, tmp_path):
+    absent = ["ModuleNotFoundError: No module named 'boto3'"] * 3
+    removed = ["AttributeError: module 'numpy' has no attribute 'asfarray'"] * 3
+    others = ["AssertionError: 185", "AssertionError: 7", "OSError: the flux valve is stuck"]
+    import_threads(tmp_path / "threads.jsonl", "acme/app", absent + removed + others)
+    assert kb.search(absent[0]).advice and kb.search(removed[0]).advice
+    assert re.findall(r"\w+Error.*", run("gaps", "--limit", 1).stdout) == ["OSError: the flux valve is stuck"]
+    assert run("gaps").stdout == run("gaps", "--limit", 1).stdout
+
+
+def test_a_gap_is_ranked_by_its_threads_that_are_left(team, tmp_path):
+    bodies = [f"OSError: the flux valve is stuck\n\nOn {system}" for system in ("Linux", "Mars", "Mars")]
+    import_threads(tmp_path / "threads.jsonl", "acme/app", bodies + ["OSError: the pump has run dry"] * 2)
+    with Store() as store:
+        for limit, expected in ((1, [2]), (5, [2, 1])):
+            gaps = worth_writing(store, find_gaps(store), limit, lambda text, title: "Mars" in text)
+            assert [len(gap.threads) for gap in gaps] == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "quoted"),
+    [
+        ("Great! If you have a moment, would you try whether #174 fixes your problem?", None),
+        ("Could you set `--shards 4` in the launch command", None),
+        ("Are you on the latest release? Try updating sprocket.", "Try updating sprocket."),
+    ],
+)
+def test_a_question_is_not_quoted_as_a_fix(team, tmp_path, said, quoted):
+    import_threads(
+        tmp_path / "threads.jsonl", "acme/app", ["OSError: the flux valve is stuck"] * 2, said=said
+    )
+    with Store() as store:
+        assert any(thread.fixes for thread in find_gaps(store)[0].threads)
+    listed = run("gaps").stdout
+    assert re.findall('verified: "(.*)"', listed) == ([quoted] if quoted else [])
+    assert f"2 threads, {int(bool(quoted))} solved" in listed
+
+
+@pytest.mark.parametrize("message", ["valve stuck", "the valve is stuck at:"])
+@pytest.mark.parametrize(
+    "own",
+    [
+        "kb: no repro could be made for this error, so r.py was not written.",
+        "\n--- knownfail ---\nResult   No known failure matches this.\n\nAt       a.py, line 1, in f",
+        "FAIL valve/one [current] the repro cannot run here\n0 ok, 0 noted, 0 not run, 1 fell short",
+    ],
+)
+def test_our_own_lines_are_no_part_of_a_wording(team, message, own):
+    run(
+        "new",
+        "stuck",
+        f'Traceback (most recent call last):\n  File "a.py", line 1\nOSError: {message}\n{own}',
+    )
+    front = yaml.safe_load((team / "stuck.md").read_text().split("---\n")[1])
+    assert front["messages"] == [{"type": "OSError", "text": message}]
+
+
+def test_a_short_message_does_not_take_in_the_next_line_of_the_log():
+    assert as_template("valve stuck\nUploading the logs") == "valve stuck"
+    assert as_template("Bad valve\n  it is stuck") == "Bad valve it is stuck"
