@@ -1,10 +1,12 @@
 """Which failures' wordings a report holds, and whether that settles the question."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import accumulate
 
 from kb.failure_loader.corpus import LONGEST_OPENING, Corpus, as_corpus, type_key
 from kb.failure_loader.templates import Pasted, Template, compile_template
@@ -47,6 +49,7 @@ class SignatureIndex:
 
     def __init__(self, failures: Corpus | Iterable[Failure]):
         self._corpus = as_corpus(failures)
+        self._ids = list(self._corpus)
 
     def match(self, report: Report, *, sure_only: bool = False) -> list[Match]:
         """One match a failure, the best first."""
@@ -91,14 +94,14 @@ class SignatureIndex:
     def _sifted(self, runs: Runs, text: str) -> Iterator[tuple[Failure, Message]]:
         """The wordings whose run the text holds. `runs` has one for each wording."""
         for place in runs.within(text):
-            id, number = self._wordings[place]
-            yield self._corpus[id], self._corpus[id].messages[number]
+            number = bisect_right(self._first_places, place) - 1
+            failure = self._corpus[self._ids[number]]
+            yield failure, failure.messages[place - self._first_places[number]]
 
     @cached_property
-    def _wordings(self) -> list[tuple[str, int]]:
-        return [
-            (id, number) for id, entry in self._corpus.entries.items() for number in range(len(entry.keys))
-        ]
+    def _first_places(self) -> list[int]:
+        """Where each failure's wordings begin among all of them."""
+        return [0, *accumulate(len(entry.keys) for entry in self._corpus.entries.values())]
 
     @cached_property
     def _keys(self) -> Runs:
