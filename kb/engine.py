@@ -27,6 +27,8 @@ from kb.sources.corpus.wording import describe
 from kb.sources.releases.source import implied_versions
 
 MOST_PROJECTS = 32
+# One that needs the model, and one whose commands are resolved.
+_TO_WARM_UP = ("the loss does not go down", "AssertionError: Torch not compiled with CUDA enabled")
 
 
 class Engine:
@@ -92,7 +94,8 @@ class Engine:
 
     def warm_up(self) -> None:
         """Loads the model and the indexes now, so that no question waits for them."""
-        self.answer(Question("the loss does not go down"))
+        for text in _TO_WARM_UP:
+            self.answer(Question(text))
         for source in self._sources:
             if hasattr(source, "warm_up"):
                 with suppress(KbError):  # the answers will say so

@@ -58,8 +58,14 @@ def requirements_of(name: str, version: Version, setup: Setup, extra: str = "") 
 
 def refuses(name: str, version: Version, other: str, its_version: Version, setup: Setup) -> bool:
     """Whether a release's requirements rule out that release of another package."""
-    texts = [text for text in _declared(name, version, setup) if canonical(text.strip()).startswith(other)]
+    texts = _naming(other, _declared(name, version, setup))
     return any(each.name == other and not admits(each, its_version) for each in applying(texts, setup))
+
+
+@lru_cache(maxsize=4096)  # most releases have the requirements of the one before
+def _naming(name: str, texts: tuple[str, ...]) -> list[str]:
+    """Those of the requirements that may be on this package, told without parsing them."""
+    return [text for text in texts if canonical(text.strip()).startswith(name)]
 
 
 def _declared(name: str, version: Version, setup: Setup) -> tuple[str, ...]:
