@@ -1,14 +1,11 @@
 """What is true of each package, from `data/packages.toml`, whose head explains every field and trait."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Literal, NamedTuple
 
-from kb.settings import DATA
-
-REGISTRY = DATA / "packages.toml"
+from kb.tables import read_table
 
 Trait = Literal[
     "application",
@@ -77,7 +74,7 @@ class Package(NamedTuple):
 @cache
 def registry() -> Mapping[str, Package]:
     """Every package by its import name, in the file's order."""
-    data = tomllib.loads(REGISTRY.read_text(encoding="utf-8"))
+    data = read_table("packages.toml")
     entries = {name: {} for name in data["plain"].split()} | data["packages"]
     for name, release in data["history_since"].items():
         entries[name]["history_since"] = release

@@ -5,7 +5,6 @@ import platform
 import re
 import shutil
 import subprocess
-import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ from kb.checking.problems import Problem, Remedy
 from kb.installing import torch_builds
 from kb.installing.torch_builds import Series, toolkit
 from kb.releases.release_numbers import numbers
-from kb.settings import DATA
+from kb.tables import read_table
 
 _ROW = re.compile(r"^([\w ()./-]+), (\d+(?:\.\d+)+)(?:, (?:(\d+\.\d)|.*))?\s*$", re.MULTILINE)
 
@@ -150,4 +149,4 @@ def _kernels(torch: str, kind: str) -> dict[str, Any]:
 
 @cache
 def _tables() -> dict[str, Any]:
-    return tomllib.loads((DATA / "gpus.toml").read_text(encoding="utf-8"))
+    return read_table("gpus.toml")

@@ -1,6 +1,5 @@
 """The contents of `data/checks.toml`, whose comments explain them."""
 
-import tomllib
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 from packaging.specifiers import SpecifierSet
 
 from kb.releases.lookup import Target
-from kb.settings import DATA
+from kb.tables import read_table
 
 
 @cache
 def known() -> dict[str, Any]:
-    return tomllib.loads((DATA / "checks.toml").read_text(encoding="utf-8"))
+    return read_table("checks.toml")
 
 
 def is_gone(target: Target, version: str) -> bool:

@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from kb import settings
-from kb.failure_loader.corpus import MARSHAL_FORMAT, Corpus
+from kb.failure_loader.corpus import Corpus
 from kb.files import write_atomically
-
-BUILT = settings.DATA / "built"  # filled when the package is built, by `hatch_build.py`
+from kb.tables import BUILT, MARSHAL_FORMAT
 
 Value = TypeVar("Value")
 
@@ -32,6 +31,11 @@ def read(path: Path) -> dict[str, Any]:
         if content[:4] == zlib.crc32(content[4:]).to_bytes(4):
             return dict(marshal.loads(content[4:]))
     return {}
+
+
+def read_built(name: str) -> dict[str, Any]:
+    """What the install brought along under this name, or nothing."""
+    return read(BUILT / name)
 
 
 def write(path: Path, values: dict[str, Any]) -> None:

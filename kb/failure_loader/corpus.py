@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 from kb.failure_loader.templates import longest_literal, opening
 from kb.model.failure import Cause, Failure, Message, Rule, Run
+from kb.tables import MARSHAL_FORMAT
 
-MARSHAL_FORMAT = 4  # which every Python reads. Marshal keeps tuples, and runs no code
 LONGEST_OPENING = 24  # letters
 
 

@@ -91,7 +91,7 @@ def load_corpus() -> tuple[Failure, ...]:
 def _load(ids: tuple[str, ...], stamps: tuple[tuple[str, int, int], ...]) -> Corpus:
     """Parsed failures go by a digest of their text, as installing gives every file a new place and time."""
     parser, own = cache.stamp_of_code(__name__), cache.own_folder()
-    built, kept = cache.read(cache.BUILT / PACKED), cache.read(own / PACKED)
+    built, kept = cache.read_built(PACKED), cache.read(own / PACKED)
     parsed = built | kept
     known = cache.read(own / _DIGESTS).get(parser, {})
     entries, digests = [], {}
@@ -100,9 +100,8 @@ def _load(ids: tuple[str, ...], stamps: tuple[tuple[str, int, int], ...]) -> Cor
         try:
             if digest not in parsed:
                 content = _content(Path(path))
-                digest = hashlib.sha256(f"{parser} {id}\0".encode(errors="replace") + content).hexdigest()[
-                    :24
-                ]
+                named = f"{parser} {id}\0".encode(errors="replace")
+                digest = hashlib.sha256(named + content).hexdigest()[:24]
                 if digest not in parsed:
                     failure = _parsed(Path(path), content)
                     entry = entry_of(failure)

@@ -1,6 +1,5 @@
 """Which releases can be installed on a setup, and what each needs there."""
 
-import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, timedelta
@@ -15,7 +14,7 @@ from kb.installing.installed import installed_in
 from kb.installing.setup import Setup, known_setups
 from kb.packages import canonical
 from kb.releases.published import Published, published
-from kb.settings import DATA
+from kb.tables import read_table
 
 SETTLING = timedelta(days=180)  # until then, few use a new Python and many packages lack wheels for it
 
@@ -148,7 +147,7 @@ def _applying(text: str, python: str, system: str, extra: str) -> Requirement | 
 
 @cache
 def _first_for_numpy_2() -> dict[str, Version]:
-    table = tomllib.loads((DATA / "numpy_builds.toml").read_text(encoding="utf-8"))
+    table = read_table("numpy_builds.toml")
     wanted = [Requirement(text) for texts in table.values() for text in texts]
     return {each.name: min(Version(part.version) for part in each.specifier) for each in wanted}
 

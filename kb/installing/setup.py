@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -14,7 +13,7 @@ from kb import packages
 from kb.installing.installed import installed_in
 from kb.model.question import Question
 from kb.model.report import Report
-from kb.settings import DATA
+from kb.tables import read_table
 
 _HOSTED = ("colab", "kaggle")
 _CELL = re.compile(r"<ipython-input-|ipython-input-\d|ipykernel_\d|Cell In ?\[|Input In \[")
@@ -47,7 +46,7 @@ class Setup:
 @cache
 def known_setups() -> Mapping[str, Any]:
     """The contents of `data/setups.toml`."""
-    return tomllib.loads((DATA / "setups.toml").read_text(encoding="utf-8"))
+    return read_table("setups.toml")
 
 
 def setup_of(report: Report, question: Question) -> Setup:

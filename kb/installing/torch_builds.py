@@ -1,7 +1,6 @@
 """PyTorch's published builds, from `data/torch_builds.toml`, whose head explains the fields."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -9,7 +8,7 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from kb.releases.release_numbers import numbers
-from kb.settings import DATA
+from kb.tables import read_table
 
 COMPANIONS = ("torchvision", "torchaudio", "torchcodec")
 _INDEXES = "https://download.pytorch.org/whl/"
@@ -32,7 +31,7 @@ class Series(NamedTuple):
 @cache
 def series() -> Mapping[str, Series]:
     """Every series by its number, the oldest first."""
-    rows = tomllib.loads((DATA / "torch_builds.toml").read_text(encoding="utf-8"))
+    rows = read_table("torch_builds.toml")
     return {torch: Series(torch, **fields) for torch, fields in rows.items()}
 
 

@@ -1,13 +1,12 @@
 """Keeping credentials out of whatever is stored, quoted or posted. Their forms are in data/secrets.toml."""
 
 import re
-import tomllib
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from kb.settings import DATA
+from kb.tables import read_table
 
 MASK = "[redacted]"
 
@@ -144,7 +143,7 @@ def _is_public(value: str, name: str, between: str) -> bool:
 
 @cache
 def _rules() -> _Rules:
-    data = tomllib.loads((DATA / "secrets.toml").read_text(encoding="utf-8"))
+    data = read_table("secrets.toml")
     names = data.pop("names")
     tables = {table: [(_opening(each), each) for each in rows.values()] for table, rows in data.items()}
     secret_name = re.compile(f"(?:{'|'.join(names['secret'])}){_NAME_ENDING}", re.ASCII)

@@ -1,15 +1,14 @@
 """The settings that are safe to advise, from data/safe_settings.toml."""
 
-import tomllib
 from functools import cache
 
-from kb.settings import DATA
+from kb.tables import read_table
 
 
 @cache
 def safe_settings() -> dict[str, dict[str, dict[str, str]]]:
     """By kind and then by name, each with its `value` and perhaps a `risk`."""
-    return tomllib.loads((DATA / "safe_settings.toml").read_text(encoding="utf-8"))
+    return read_table("safe_settings.toml")
 
 
 def risks_in(text: str) -> list[str]:

@@ -7,14 +7,13 @@ be read. Who is trusted, and what is reading matter, is in data/trusted_sources.
 import html
 import ipaddress
 import re
-import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
-from kb.settings import DATA
+from kb.tables import read_table
 
 _NEARBY = 200  # characters, either side of an address, that say what it is for
 _HIGHEST_VERSION = 13  # four numbers that start no higher may be a version, such as 12.1.0.26
@@ -195,4 +194,4 @@ def _is_private(host: str) -> bool:
 
 @cache
 def _trusted() -> dict[str, Any]:
-    return tomllib.loads((DATA / "trusted_sources.toml").read_text(encoding="utf-8"))
+    return read_table("trusted_sources.toml")

@@ -1,15 +1,14 @@
 """A compiled package that was built for NumPy 1, and the first of its releases that was built for NumPy 2."""
 
 import re
-import tomllib
 
 from kb import packages
 from kb.advice.writing import advice_from_cause, commands_in, install
 from kb.model.answer import CauseAnswer
 from kb.model.finding import Finding
 from kb.model.report import Report
-from kb.settings import DATA
 from kb.sources.context import Context
+from kb.tables import read_table
 
 NAME = "The table of builds for NumPy 2"
 
@@ -34,7 +33,7 @@ def find(report: Report, context: Context) -> list[Finding]:
     )
     if packages.has(library, "moves_with_torch"):
         return []  # taking NumPy back is the smaller step
-    choices = tomllib.loads((DATA / "numpy_builds.toml").read_text(encoding="utf-8")).get(library, [])
+    choices = read_table("numpy_builds.toml").get(library, [])
     if len(choices) > 1:
         choices = [one for one in choices if one.partition(">=")[0] in report.versions]
     if len(choices) != 1 or not _would_upgrade(choices[0], report, context):

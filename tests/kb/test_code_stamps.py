@@ -155,5 +155,6 @@ def test_a_stamp_covers_every_file_that_the_work_runs_or_reads(modules, prepare,
     ).stdout
     ours = tuple(str(ROOT / package / "_")[:-1] for package in ("kb", "indexer"))
     used = {path for path in json.loads(printed) if path.startswith(ours) and "__pycache__" not in path}
+    used = {path for path in used if not path.endswith(".toml.parsed")}  # which equals the table beside it
     assert used
     assert used <= {str(ROOT / name) for name in stamped_files(*modules)}

@@ -5,8 +5,9 @@ from typing import get_args
 import pytest
 
 from kb import packages
+from kb.settings import DATA
 
-TEXT = packages.REGISTRY.read_text(encoding="utf-8")
+TEXT = (DATA / "packages.toml").read_text(encoding="utf-8")
 
 
 def test_the_head_of_the_file_explains_every_field_and_trait():

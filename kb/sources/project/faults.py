@@ -1,7 +1,6 @@
 """What `kb check` can see in an environment, looked for only where it would explain this error."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -12,9 +11,9 @@ from kb import packages
 from kb.checking.knowledge import known
 from kb.model.answer import CauseAnswer
 from kb.model.finding import Finding
-from kb.settings import DATA
 from kb.sources.project.case import Case
 from kb.sources.project.declared import advising
+from kb.tables import read_table
 
 if TYPE_CHECKING:
     from kb.checking.environment import Environment
@@ -49,7 +48,7 @@ def explain_by_environment(case: Case) -> Finding | None:
 
 @cache
 def _faults() -> dict[str, Any]:
-    return tomllib.loads((DATA / "faults.toml").read_text(encoding="utf-8"))
+    return read_table("faults.toml")
 
 
 def _possible_faults(case: Case) -> set[str]:

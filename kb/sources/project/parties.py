@@ -1,7 +1,6 @@
 """The installed distributions that an error passes through, and what their own files say of them."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from kb.installing.releases import release_of, version_of
 from kb.model.report import Error, Frame
 from kb.packages import canonical
 from kb.releases.release_numbers import numbers
-from kb.settings import DATA
+from kb.tables import read_table
 
 LONGEST_FILE = 2_000_000  # characters
 _BUILDER = re.compile(r"^Generator: ([\w-]+) \(?(\d+\.\d+)", re.MULTILINE)
@@ -121,4 +120,4 @@ def _text(path: Path) -> str:
 
 @cache
 def _builders() -> dict[str, dict[str, str]]:
-    return tomllib.loads((DATA / "wheel_builders.toml").read_text(encoding="utf-8"))
+    return read_table("wheel_builders.toml")
