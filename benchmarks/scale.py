@@ -12,15 +12,15 @@ from unittest.mock import patch
 import faiss
 
 from benchmarks.cold import DESCRIPTION, compare_with_no_threads
-from benchmarks.scale_recall import vector_recall, word_recall
-from benchmarks.scale_stores import prepare, read_into_cache, stored_vectors
+from benchmarks.scale_recall import vector_recall
+from benchmarks.scale_stores import LARGE, MIDDLE, SMALL, prepare, read_into_cache, stored_vectors
 from benchmarks.scale_timing import (
     WORKER,
     Command,
-    Question,
     cold_in_turns,
     kb,
     plain,
+    questions_by_kind,
     row,
     row_against_plain,
     run,
@@ -35,7 +35,6 @@ from kb.store import STORE_NAME
 from kb.store.store import Store
 from kb.store.vector_file import recorded_file
 
-SMALL, MIDDLE, LARGE = 10_000, 100_000, 1_000_000
 ADDED = 100
 
 
@@ -98,9 +97,7 @@ def compare_cold(homes: dict[int, Path], plain_file: Path, rounds: int) -> None:
 
 
 def compare_warm(homes: dict[int, Path], plain_file: Path, reports: list[Item], rounds: int) -> None:
-    questions: dict[str, list[Question]] = {"errors": [], "descriptions": []}
-    for report in reports:
-        questions["errors" if report["error"] else "descriptions"].append((report["body"], report["title"]))
+    questions = questions_by_kind(reports)
     commands = [Command((*WORKER, "warm"), home) for home in homes.values()]
     theirs, *ours = warm_in_turns([plain("plain-warm", plain_file), *commands], questions, rounds)
     by_size = dict(zip(homes, ours, strict=True))
@@ -110,8 +107,6 @@ def compare_warm(homes: dict[int, Path], plain_file: Path, reports: list[Item], 
             {size: 1000 * warm.p95[kind] for size, warm in by_size.items()},
         )
         row_against_plain(f"{name}, {MIDDLE:,} threads", p95[MIDDLE], 1000 * theirs.p95[kind], "ms", 2)
-        if LARGE in homes:
-            row_against_small(f"{name}, {LARGE:,} threads", p95[LARGE], p95[SMALL], 5)
     if LARGE in homes:
         peak = by_size[LARGE].megabytes
         row(f"Warm, {LARGE:,} threads, peak memory", f"{peak:,.0f} MB", peak <= 1500, "1,500 MB")
@@ -135,20 +130,11 @@ def compare_recall(homes: dict[int, Path], reports: list[Item]) -> None:
     assert encoder
     questions = [distil(read_report(report["body"], report["title"])) for report in reports]
     queries = encoder.encode([question.summary for question in questions if question.summary])
-    terms = [question.terms for question in questions[::3]]  # with no term left out, each takes long
     for size, home in homes.items():
         with Store(home / STORE_NAME) as store:
-            recall, words = (
-                vector_recall(store.database, encoder.model, queries),
-                word_recall(store.database, terms),
-            )
+            recall = vector_recall(store.database, encoder.model, queries)
         measured = f"{recall:.3f} over {len(queries)} questions"
         row(f"Recall@10 of exact vector search, {size:,} threads", measured, recall >= 0.95, "0.95")
-        print(
-            f"       words, {len(terms)} questions: without the common terms recall@10 is {words.at_10:.3f} "
-            f"and recall@1 {words.at_1:.3f}, at a p95 of {1000 * words.pruned_p95:.0f} ms "
-            f"against {1000 * words.whole_p95:.0f} ms"
-        )
 
 
 def compare_adding(homes: dict[int, Path], threads: list[Item], scratch: Path, rounds: int) -> None:

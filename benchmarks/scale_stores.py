@@ -20,10 +20,11 @@ from kb.store.stamps import current_versions, outdated
 from kb.store.store import Store
 from kb.store.vector_file import checksum
 
+SMALL, MIDDLE, LARGE = 10_000, 100_000, 1_000_000
 _PAGE = 50_000
 _GUARD = """CREATE TRIGGER IF NOT EXISTS made_up_threads_are_not_read BEFORE UPDATE OF terms ON derived
 WHEN (SELECT url FROM threads WHERE id = old.thread) LIKE 'https://example.com/%'
-BEGIN SELECT RAISE(ABORT, 'the corpus or the reader changed during the benchmark: start it again'); END"""
+BEGIN SELECT RAISE(ABORT, 'the reader changed during the benchmark: start it again'); END"""
 
 
 def prepare(folder: Path, sizes: list[int], threads_file: Path) -> dict[int, Path]:
@@ -57,7 +58,7 @@ def _start(home: Path, smaller: Path | None, threads_file: Path) -> None:
 
 
 def _count_as_current(database: Database) -> None:
-    """A made-up thread has no text to read again, so a kept store keeps what an earlier corpus derived."""
+    """A made-up thread has no text to read again, so a kept store keeps what an earlier reader derived."""
     database.change(_GUARD)
     note_scrubbed(database)
     versions = current_versions()

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.thread_data import Item
 from kb.embedding import download_model
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -72,6 +73,14 @@ def cold_in_turns(commands: list[Command], rounds: int) -> list[Cold]:
         )
         for runs in zip(*turns, strict=True)
     ]
+
+
+def questions_by_kind(reports: list[Item]) -> dict[str, list[Question]]:
+    """Returns the reports that hold an error, and those that only describe one."""
+    questions: dict[str, list[Question]] = {"errors": [], "descriptions": []}
+    for report in reports:
+        questions["errors" if report["error"] else "descriptions"].append((report["body"], report["title"]))
+    return questions
 
 
 def warm_in_turns(commands: list[Command], questions: dict[str, list[Question]], rounds: int) -> list[Warm]:

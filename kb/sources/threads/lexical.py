@@ -17,8 +17,8 @@ _SCORED_WHOLE, _POSTINGS_A_THREAD = 3, 250
 
 
 def postings_read(threads: int) -> int:
-    """How many (term, thread) pairs one search reads: 8,000 among 100,000 threads, 57,000 among a million."""
-    return max(4_000, int(8_000 * math.pow(threads / 100_000, 0.85)))
+    """How many (term, thread) pairs a search reads: 20,000 among 100,000 threads, 142,000 among a million."""
+    return max(4_000, int(20_000 * math.pow(threads / 100_000, 0.85)))
 
 
 class WordSearch:
@@ -85,9 +85,11 @@ class WordSearch:
         holders = [np.fromstring(listed or "", np.int64, sep=",") for (listed,) in rows]
         threads, places = np.unique(np.concatenate(holders), return_inverse=True)
         weights = np.repeat([self._weights[term] for term in terms], [len(some) for some in holders])
-        best: list[int] = threads[
-            np.argsort(np.bincount(places, weights), kind="stable")[::-1][:most]
-        ].tolist()
+        sums = np.bincount(places, weights)
+        if len(sums) > most:  # so that only the best are sorted
+            is_among_best = sums >= np.partition(sums, -most)[-most]
+            threads, sums = threads[is_among_best], sums[is_among_best]
+        best: list[int] = threads[np.argsort(sums, kind="stable")[::-1][:most]].tolist()
         return best
 
     def _holding_all(self, terms: list[str], most: int) -> list[int]:

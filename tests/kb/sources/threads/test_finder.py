@@ -238,3 +238,11 @@ def test_an_encoder_that_fails_beside_the_word_search_is_heard_of(monkeypatch):
     monkeypatch.setattr(encoder, "encode", lambda texts: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         ask(made_up_title(1), encoder)
+
+
+def test_the_best_by_words_come_first_and_the_newest_among_equals():
+    index(thread(1, "zebra okapi"), *(thread(n, "zebra") for n in range(2, 9)), thread(9, "Other"))
+    with Store() as store:
+        visible = visible_threads(store.database, EVERYTHING)
+        search = WordSearch(store.database, {"okapi": 1.0, "zebra": 1.0}, visible)
+        assert [key & 0xFFFF for key in search.candidates(3)] == [1, 8, 7]
