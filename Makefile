@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo quick test lint verify verify-change stacks fuzz bench bench-large
+.PHONY: setup demo quick test lint verify verify-change stacks gpu gpu-pack fuzz bench bench-large
 
 setup: $(INSTALLED)
 
@@ -42,6 +42,14 @@ verify-change: setup
 # Builds every stack and renews every receipt.
 stacks: setup
 	$(BIN)/kb verify --stack all
+
+# Uses the machine's own Python, which has torch with CUDA, and installs nothing. See docs/gpu.md.
+gpu:
+	@$(PYTHON) -m gpu $(ARGS)
+
+# All that `make gpu` needs on a machine with no network, in one file.
+gpu-pack: setup
+	$(BIN)/python -m gpu.packing --data $(DATA) $(ARGS)
 
 fuzz: setup
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt atheris
