@@ -59,6 +59,7 @@ fuzz: setup
 DATA ?= ../shared/data
 bench: setup
 	$(BIN)/python -m benchmarks.scale --data $(DATA)
+	$(BIN)/python -m benchmarks.revision
 	$(BIN)/python -m benchmarks.accuracy --data $(DATA)
 	for cases in wild.jsonl wrong-advice.jsonl programs/index.jsonl; do \
 	  echo $$cases; $(BIN)/python $(DATA)/../tools/solved $(DATA)/$$cases --kb $(BIN)/kb || exit; done
