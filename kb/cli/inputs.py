@@ -115,7 +115,7 @@ def _names_a_file(text: str) -> bool:
         return False
     if os.path.lexists(text):
         return True
-    if text.endswith("?") or re.fullmatch(_FUNCTION, text):
+    if "\n" in text or text.endswith("?") or re.fullmatch(_FUNCTION, text):
         return False
     if any(re.fullmatch(pattern, text, re.IGNORECASE) for pattern in _FILE_NAMES):
         return True
