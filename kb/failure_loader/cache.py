@@ -4,6 +4,7 @@ A file is a checksum and then marshalled data. One that is missing or damaged is
 """
 
 import marshal
+import mmap
 import os
 import zlib
 from collections.abc import Callable
@@ -26,10 +27,14 @@ def own_folder() -> Path:
 
 def read(path: Path) -> dict[str, Any]:
     """What `write` put there, or nothing."""
-    with suppress(OSError, EOFError, ValueError, TypeError):
-        content = memoryview(path.read_bytes())
-        if content[:4] == zlib.crc32(content[4:]).to_bytes(4):
-            return dict(marshal.loads(content[4:]))
+    with (
+        suppress(OSError, EOFError, ValueError, TypeError),
+        path.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped,  # which spares a copy
+        memoryview(mapped)[4:] as content,
+    ):
+        if mapped[:4] == zlib.crc32(content).to_bytes(4):
+            return dict(marshal.loads(content))
     return {}
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import marshal
 import os
 from collections.abc import Iterator
 from functools import lru_cache
@@ -14,8 +15,8 @@ from kb.failure_loader.corpus import Corpus, Entry, entry_of, packed
 from kb.model.failure import LARGEST_FILE, Failure
 
 BUILT_IN = settings.DATA / "failures"
-PACKED = "failures.packed"  # each failure by its digest
-_DIGESTS = "failures.digests"  # each file's stamp and digest
+PACKED = "failures.packed"  # the entries under their parser's stamp, and a digest of the files' stamps
+_WITHOUT_REFERENCES = 2  # the marshal format in which equal values give equal bytes
 _MOST_BYTES = 8 * LARGEST_FILE  # the most that a character takes is as a CRLF in UTF-32
 
 log = logging.getLogger(__name__)
@@ -78,8 +79,7 @@ def _parsed(path: Path, content: bytes) -> Failure:
 
 def open_corpus() -> Corpus:
     """Every usable failure by id. A draft or a broken file is named in a warning and costs only itself."""
-    paths = _paths()
-    return _load(tuple(paths), tuple(map(cache.stamp_of_file, paths.values())))
+    return _load(tuple(map(cache.stamp_of_file, _paths().values())))
 
 
 def load_corpus() -> tuple[Failure, ...]:
@@ -88,31 +88,37 @@ def load_corpus() -> tuple[Failure, ...]:
 
 
 @lru_cache(maxsize=4)
-def _load(ids: tuple[str, ...], stamps: tuple[tuple[str, int, int], ...]) -> Corpus:
+def _load(stamps: tuple[tuple[str, int, int], ...]) -> Corpus:
+    """The kept entries while no file has been touched, and otherwise those of the files as they are."""
+    parser, path = cache.stamp_of_code(__name__), cache.own_folder() / PACKED
+    listing = hashlib.sha256(marshal.dumps(stamps, _WITHOUT_REFERENCES)).digest()
+    kept = cache.read(path)
+    entries = list(map(Entry._make, kept.get(parser, ())))
+    if kept.get("listing") != listing or len(entries) < len(stamps):  # a broken file is named every time
+        built = map(Entry._make, cache.read_built(PACKED).get(parser, ()))
+        parsed = {entry.digest: entry for entry in (*built, *entries)}
+        before, entries = entries, list(_entries([stamp[0] for stamp in stamps], parser, parsed))
+        if kept.get("listing") != listing or entries != before:
+            cache.write(path, {"listing": listing, parser: list(map(tuple, entries))})
+    return Corpus(entries)
+
+
+def write_without_paths(corpus: Corpus, path: Path) -> None:
+    """Writes the entries so that they serve the same files wherever those lie."""
+    entries = [tuple(entry._replace(path="")) for entry in corpus.entries.values()]
+    cache.write(path, {cache.stamp_of_code(__name__): entries})
+
+
+def _entries(paths: list[str], parser: str, parsed: dict[str, Entry]) -> Iterator[Entry]:
     """Parsed failures go by a digest of their text, as installing gives every file a new place and time."""
-    parser, own = cache.stamp_of_code(__name__), cache.own_folder()
-    built, kept = cache.read_built(PACKED), cache.read(own / PACKED)
-    parsed = built | kept
-    known = cache.read(own / _DIGESTS).get(parser, {})
-    entries, digests = [], {}
-    for id, stamp in zip(ids, stamps, strict=True):
-        path, digest = stamp[0], known.get(stamp)
+    for path in map(Path, paths):
         try:
+            content = _content(path)
+            named = f"{parser} {path.stem}\0".encode(errors="replace")
+            digest = hashlib.sha256(named + content).hexdigest()[:24]
             if digest not in parsed:
-                content = _content(Path(path))
-                named = f"{parser} {id}\0".encode(errors="replace")
-                digest = hashlib.sha256(named + content).hexdigest()[:24]
-                if digest not in parsed:
-                    failure = _parsed(Path(path), content)
-                    entry = entry_of(failure)
-                    parsed[digest] = (entry.keys, entry.openings, packed(failure))
+                failure = _parsed(path, content)
+                parsed[digest] = entry_of(failure)._replace(digest=digest, failure=packed(failure))
+            yield parsed[digest]._replace(path=str(path))
         except InputError as error:
             log.warning("skipped %s", error)
-            continue
-        digests[stamp] = digest
-        entries.append(Entry(id, path, digest, *parsed[digest]))
-    if digests != known:
-        cache.write(own / _DIGESTS, {parser: digests})
-    if (to_keep := set(digests.values()).difference(built)) != kept.keys():
-        cache.write(own / PACKED, {digest: parsed[digest] for digest in sorted(to_keep)})
-    return Corpus(entries)

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from kb.failure_loader import cache
-from kb.failure_loader.load import PACKED, open_corpus
+from kb.failure_loader.load import PACKED, open_corpus, write_without_paths
 from kb.sources.corpus.lexical import WORDS, LexicalIndex
 from kb.sources.corpus.passages import PASSAGES, passage_owners
 
@@ -16,5 +16,6 @@ def prebuild(folder: Path) -> None:
     cache.derived(PASSAGES, corpus, passage_owners, save=True)
     folder.mkdir()
     for path in cache.own_folder().iterdir():
-        if path.name in (PACKED, WORDS, PASSAGES):
+        if path.name in (WORDS, PASSAGES):
             shutil.copy(path, folder)
+    write_without_paths(corpus, folder / PACKED)

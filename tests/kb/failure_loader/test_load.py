@@ -49,6 +49,12 @@ def test_a_broken_file_is_named_and_costs_only_itself(team, caplog):
     assert "broken.md: it must begin with front matter" in warning
 
 
+def test_a_broken_file_is_named_by_every_process(team, caplog):
+    (team / "broken.md").write_text("no front matter")
+    assert as_a_new_process() == as_a_new_process()
+    assert len(caplog.messages) == 2
+
+
 def test_a_missing_folder_is_an_error(monkeypatch):
     monkeypatch.setenv("KB_FAILURES", "/no/such/folder")
     with pytest.raises(kb.InputError, match="KB_FAILURES names /no/such/folder"):
@@ -70,6 +76,16 @@ def test_a_file_is_parsed_once_and_not_read_again(team, monkeypatch):
     parsed = load.load_corpus()
     monkeypatch.delattr(load, "_content")
     assert as_a_new_process() == parsed
+
+
+def test_only_the_edited_file_is_parsed_again(team, monkeypatch):
+    (team / "other.md").write_text(OURS)
+    load.load_corpus()
+    (team / "other.md").write_text(OURS.replace("a minute", "an hour"))
+    seen, parse = [], load._parsed
+    monkeypatch.setattr(load, "_parsed", lambda path, content: seen.append(path.stem) or parse(path, content))
+    assert [failure.causes[0].advice for failure in as_a_new_process()] == ["Wait an hour.", "Wait a minute."]
+    assert seen == ["other"]
 
 
 @pytest.mark.parametrize("damage", [lambda _: b"", lambda old: old[:-9], lambda old: old[:-9] + bytes(9)])
