@@ -66,7 +66,7 @@ def _answer() -> None:
     engine = Engine()
     if asked.get("repro"):  # a second question, so that the advice does not wait for it
         os.environ.pop("KB_ONLINE", None)  # the first has looked up whatever there was
-        if repro := own_repro(engine.answer(question), question.observed, engine.failures):
+        if repro := own_repro(engine.answer(question), question.observed, engine.corpus):
             terminal.echo(["", *terminal.lines_of(own_repro_view(repro))])
         return
     answer = engine.answer(replace(question, asked=True, project=project_behind(text)))

@@ -80,7 +80,7 @@ def _answer(question: Question, save_answer: Path | None, save_repro: Path | Non
         _say(["", "--- knownfail ---", *answer_lines(answer)])
     repro = None
     with suppress(KeyboardInterrupt):  # nobody has to wait for it
-        repro = own_repro(answer, question.observed, engine.failures)
+        repro = own_repro(answer, question.observed, engine.corpus)
     if repro:
         _say(["", *lines_of(own_repro_view(repro))])
     if save_answer:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import click
 
 from kb.errors import InputError
-from kb.failure_loader.load import load_corpus
+from kb.failure_loader.load import load_corpus, open_corpus
 from kb.model.answer import FailureAnswer
 from kb.model.failure import Failure
 from kb.present import terminal
@@ -18,7 +18,7 @@ MOST_HINTS = 6
 
 
 def _complete(ctx: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    names = [failure.id for failure in load_corpus()]
+    names = list(open_corpus())
     if "/" in typed:
         names = [f"{failure.id}/{cause.id}" for failure in load_corpus() for cause in failure.causes]
     return [name for name in names if name.startswith(typed)]
@@ -53,7 +53,7 @@ def command(name: str, repro: bool, fixed: bool) -> None:
 def look_up(name: str) -> FailureAnswer:
     """The failure, with only the cause that is named. A cause's id will do if only one failure has it."""
     failure_id, _, cause_id = name.lower().partition("/")
-    failures = {failure.id: failure for failure in load_corpus()}
+    failures = open_corpus()
     if failure_id not in failures:
         owners = [one.id for one in failures.values() if failure_id in (cause.id for cause in one.causes)]
         if cause_id or len(owners) != 1:

@@ -8,7 +8,7 @@ import click
 
 from kb import settings
 from kb.embedding.model_files import NO_RUNTIME, can_embed, find_model, model_is_wanted
-from kb.failure_loader.load import load_corpus
+from kb.failure_loader.load import open_corpus
 from kb.store.counts import Counts, count_threads
 from kb.store.store import Store, store_path
 
@@ -43,7 +43,7 @@ def _status() -> dict[str, Any]:
             repositories = store.repositories()
     return {
         "home": str(settings.home()),
-        "failures": len(load_corpus()),
+        "failures": len(open_corpus()),
         "model": settings.model() if model_is_wanted() else None,
         "backend": backend,
         **asdict(counts),

@@ -6,7 +6,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from kb.failure_loader.prose import fill_with_facts
 from kb.model.answer import Answer, OwnRepro
@@ -46,7 +46,7 @@ os._exit(0)
 """
 
 
-def own_repro(answer: Answer, observed: Observed | None, failures: Sequence[Failure]) -> OwnRepro | None:
+def own_repro(answer: Answer, observed: Observed | None, failures: Mapping[str, Failure]) -> OwnRepro | None:
     """The repro for advice that came from the probe, if it raised the reader's error and its fix passed."""
     rule = _leading_rule(answer, failures)
     if not (observed and rule and rule.mend and answer.error):
@@ -85,12 +85,11 @@ def scripts_for(observed: Observed, rule: Rule) -> tuple[str, str] | None:
     return with_imports(repro, fixed) if repro and fixed and repro != fixed else None
 
 
-def _leading_rule(answer: Answer, failures: Sequence[Failure]) -> Rule | None:
+def _leading_rule(answer: Answer, failures: Mapping[str, Failure]) -> Rule | None:
     if not (answer.advice and answer.advice.basis == "program" and answer.failures):
         return None
-    causes = (
-        cause for failure in failures if failure.id == answer.failures[0].id for cause in failure.causes
-    )
+    failure = failures.get(answer.failures[0].id)  # a project's own is not there
+    causes = failure.causes if failure else ()
     return next((cause.observed for cause in causes if cause.id == answer.advice.cause), None)
 
 
