@@ -1,5 +1,6 @@
 """The one way from a `Question` to an `Answer`: read it, ask each source, choose."""
 
+import gc
 from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
@@ -100,6 +101,8 @@ class Engine:
             if hasattr(source, "warm_up"):
                 with suppress(KbError):  # the answers will say so
                     source.warm_up(self._plain_catalog)
+        gc.collect()
+        gc.freeze()  # or some answers would wait while the collector walks all that was loaded
 
     def _catalog(self, scope: Scope) -> Catalog:
         if not scope.project_failures:
