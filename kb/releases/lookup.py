@@ -13,7 +13,7 @@ from typing import NamedTuple
 from kb import packages
 from kb.releases import entries as e
 from kb.releases.release_numbers import numbers
-from kb.releases.storage import History, Life, history_of
+from kb.releases.storage import History, Life, entry_at, history_of
 
 _MAX_HOPS = 30
 _EMPTY_BASES = {"object", "Generic", "Protocol", e.COMPUTED_INIT, e.FROM_STUB}
@@ -66,8 +66,7 @@ class Release:
 
     def find(self, target: Target) -> Found:
         """Whether this release has the target, and where it is defined."""
-        found = self._in_source(target)
-        return found if found.state is State.PRESENT else self._in_registry(target, found)
+        return self._in_registry(target, self._in_source(target))
 
     def _in_source(self, target: Target) -> Found:
         found = self._walk(target.module, target.names, 0)
@@ -102,15 +101,14 @@ class Release:
         package = packages.registry().get(self.history.package)
         if package is None or not (package.served_until or package.made_at_run_time):
             return found
-        name = target.dotted.removeprefix(f"{package.name}.")
-        if target.keyword:
-            name = f"{'.'.join(target.names)}({target.keyword})"
-        if until := package.served_until.get(name):
+        if until := package.served_until.get(_registry_name(self.history, target)):
             self.next_change = self.position + 1
             if numbers(self.history.releases[self.position])[:2] > numbers(until):
                 return ABSENT
-            return Found(State.PRESENT, target.module, ".".join(target.names), e.VALUE)
-        return UNKNOWN if any(fnmatchcase(name, each) for each in package.made_at_run_time) else found
+            if found.state is not State.PRESENT:
+                return Found(State.PRESENT, target.module, ".".join(target.names), e.VALUE)
+        is_unseen = found.state is not State.PRESENT and is_made_at_run_time(self.history, target)
+        return UNKNOWN if is_unseen else found
 
     def _module(self, module: str) -> Found:
         if not self.history.holds(module):
@@ -300,3 +298,30 @@ def target_named(history: History, dotted: str, keyword: str | None = None) -> T
 def may_be_served(history: History, target: Target) -> bool:
     """Whether some release's module mentions the name among those that it may make at run time."""
     return e.MAYBE in history.names(target.module).get(".".join(target.names), ())
+
+
+def is_made_at_run_time(history: History, target: Target) -> bool:
+    """Whether the registry says that no source shows the name, and does not say when it went."""
+    package = packages.registry().get(history.package)
+    name = _registry_name(history, target)
+    if package is None or name in package.served_until:
+        return False
+    return any(fnmatchcase(name, pattern) for pattern in package.made_at_run_time)
+
+
+def _registry_name(history: History, target: Target) -> str:
+    if target.keyword:
+        return f"{'.'.join(target.names)}({target.keyword})"
+    return target.dotted.removeprefix(f"{history.package}.")
+
+
+def last_to_load(history: History, module: str) -> int | None:
+    """The last release in which a module's own package takes a name from it. None if none ever does."""
+    if not history.module(module):
+        return None
+    lives = history.names(module.rpartition(".")[0]).values()
+    taken = (f"{e.ALIAS}{module}:", f"{e.ALIAS}{module}.")
+    for position in reversed(range(len(history.releases))):
+        if any((entry_at(life, position) or "").startswith(taken) for life in lives):
+            return position
+    return None

@@ -169,7 +169,14 @@ def likely_successor(history: History, target: Target, had: Span, lacks: int) ->
 def was_only_dropped(history: History, target: Target, had: Span) -> bool:
     """Whether a keyword went with nothing in its place, as far as the signatures show."""
     before, after = (_siblings(Release(history, each), target) for each in (had.last, had.last + 1))
-    return after <= before and len(before - after) <= 1
+    return after <= before and len(before - after) <= 1 and not _became_a_function(history, target, had)
+
+
+def _became_a_function(history: History, target: Target, had: Span) -> bool:
+    """Whether a function took over, as `root_mean_squared_error` did from `squared=False`."""
+    function = target._replace(keyword=None)
+    at_first, after = (_siblings(Release(history, each), function) for each in (had.first, had.last + 1))
+    return any(name.endswith(f"_{function.names[-1]}") and _is_public(name) for name in after - at_first)
 
 
 def lost_with(history: History, target: Target, had: Span) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from kb import packages
 from kb.releases.lookup import UNLISTED, State, Target, timeline
 from kb.releases.release_numbers import first_label, position_of
 from kb.releases.spans import Span, in_words, spans
@@ -38,6 +39,11 @@ class Case(NamedTuple):
         return [span for span in spans(self.subject.answers) if span.state is State.PRESENT]
 
     @property
+    def moves_torch(self) -> bool:
+        """Whether another release of the library means another torch, which is a large step."""
+        return packages.has(self.history.package, "moves_with_torch")
+
+    @property
     def is_asked_by_itself(self) -> bool:
         return self.caller.kind == "package" and self.history.holds(self.caller.module)
 
@@ -52,6 +58,8 @@ class Case(NamedTuple):
     def thing(self) -> str:
         keyword = self.subject.target.keyword
         kind = "positional parameter" if self.complaint.counts else "keyword"
+        if self.complaint.required and not self.subject.overridden:
+            kind = "required parameter"
         return f"The {kind} `{keyword}` of `{self.subject.shown}`" if keyword else f"`{self.subject.shown}`"
 
     def lacking(self, position: int) -> bool:

@@ -50,6 +50,11 @@ _SHAPES: tuple[tuple[Kind, str, str], ...] = (
     ("attribute", "attribute", r"^No <dotted owner> attribute <word>"),
     ("attribute", "was removed", r"^`?(?P<owner>np)\.<word>`? was removed in the NumPy"),
     ("attribute", "no such class", r"There is no such class as <dotted owner>\.<word>"),
+    (
+        "member",
+        "not permitted",
+        r"validation errors? for <dotted owner>.{0,2000}? <word> [Ee]xtra (?:fields|inputs are) not perm",
+    ),
     ("member", "attribute", r"(?:^<q>?|: )object has no attribute <word>"),
     (
         "member",

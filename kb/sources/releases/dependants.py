@@ -32,6 +32,7 @@ class Survey(NamedTuple):
     requirement: str = ""  # the releases that work, if any do
     fact: str = ""
     position: int | None = None  # of the reader's release, or the last that it can be
+    is_a_leap: bool = False  # those that work are of a later major version
 
 
 def newer_caller(caller: Caller, need: Need, situation: Situation) -> Survey:
@@ -53,7 +54,8 @@ def newer_caller(caller: Caller, need: Need, situation: Situation) -> Survey:
             bounds = f">={first_label(releases, run[0])}"
             if newest < len(releases) - 1:
                 bounds += f",<{upper_bound(releases, newest)}"
-            return Survey(name, name + bounds, fact, yours)
+            is_a_leap = numbers(releases[run[0]])[0] > numbers(releases[yours])[0]
+            return Survey(name, name + bounds, fact, yours, is_a_leap)
     return Survey(name, "", f"{fact} But no such release suits the rest of your setup.", yours)
 
 

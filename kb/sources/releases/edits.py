@@ -2,6 +2,7 @@
 
 from kb.releases import replacements
 from kb.releases.lookup import Release, State, Target
+from kb.releases.release_numbers import numbers
 from kb.releases.spans import Span
 from kb.sources.releases.case import Case
 from kb.sources.releases.complaints import imported_beside, imported_from
@@ -13,17 +14,36 @@ _MOST_LOST = 3  # of the names in one place, in one release
 def edit(case: Case, span: Span, lacks: int) -> str | None:
     """The sentence that says what to write, and where. None if only a guess could be given."""
     change = _of_argument(case, span, lacks) if case.subject.target.keyword else _of_name(case, span, lacks)
-    if change is None or case.caller.kind == "data":
+    return None if change is None or case.caller.kind == "data" else _placed(change, case)
+
+
+def likeliest(case: Case, span: Span, lacks: int) -> str | None:
+    """The same for a name that seems to have been lengthened, as `get_feature_names` was with `_out`."""
+    new = replacements.likely_successor(case.history, case.subject.target, span, lacks)
+    old = case.complaint.name
+    if not (new and new.startswith(f"{old}_") and case.caller.may_be_edited):
         return None
+    return _placed(f"write `{new}` instead of `{old}`", case)
+
+
+def _placed(change: str, case: Case) -> str:
     place = case.caller.place
     return f"{place}: {change}." if place else f"{change[0].upper()}{change[1:]}."
 
 
-def is_all(case: Case, span: Span) -> bool:
+def is_all(case: Case, span: Span, lacks: int) -> bool:
     """Whether the edit is likely all that the code needs: the name was public, and few went along with it."""
     target = case.subject.target
     if any(name.startswith("_") and name != "__init__" for name in target.names):
         return False  # nothing is promised of what it takes or returns
+    last, following = (numbers(case.history.releases[each]) for each in (span.last, span.last + 1))
+    if following[0] > last[0] and not (
+        case.complaint.counts or replacements.renamed_to(case.subject.answers)
+    ):
+        return False  # a new major version changes much else
+    is_unseen = case.caller.kind == "unknown" and not case.moves_torch
+    if is_unseen and target.keyword and not (case.complaint.counts or _new_keyword(case, span, lacks)):
+        return False  # what the argument did may be wanted, and the code is most often somebody else's
     return len(replacements.lost_with(case.history, target, span)) <= _MOST_LOST
 
 
@@ -41,8 +61,7 @@ def _of_argument(case: Case, span: Span, lacks: int) -> str | None:
             takes:given
         ]
         return f"pass {', '.join(f'`{name}=`' for name in names)} by name in {call}" if names else None
-    renamed = replacements.renamed_to(case.subject.answers)
-    new = renamed or replacements.likely_successor(case.history, target, span, lacks)
+    new = _new_keyword(case, span, lacks)
     if new and not case.complaint.counts:
         return f"write `{new}=` instead of `{target.keyword}=` in {call}"
     if not replacements.was_only_dropped(case.history, target, span):
@@ -52,8 +71,15 @@ def _of_argument(case: Case, span: Span, lacks: int) -> str | None:
     return f"remove `{target.keyword}=` from {call}"
 
 
+def _new_keyword(case: Case, span: Span, lacks: int) -> str | None:
+    renamed = replacements.renamed_to(case.subject.answers)
+    return renamed or replacements.likely_successor(case.history, case.subject.target, span, lacks)
+
+
 def _of_name(case: Case, span: Span, lacks: int) -> str | None:
     target = case.subject.target
+    if Release(case.history, lacks).find(target).state is State.PRESENT:
+        return None  # a submodule that is still there, but is no longer loaded
     if new := replacements.synonym(case.history, target, span.last, lacks):
         return f"write `{target.module}.{new}` instead of `{target.dotted}`"
     home = _new_home(case, span, lacks)

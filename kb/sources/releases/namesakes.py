@@ -14,6 +14,8 @@ from kb.sources.releases.subjects import Subject, in_library
 
 _IN_EVERY_FRAMEWORK = ("Trainer", "Dataset", "Pipeline", "Callback")
 _LONG_NAME = 16  # letters, from which two frameworks seldom hit on the same one
+_LONG_FUNCTION = 8  # letters: `resample`, and not `forward`
+_LASTING_SHARE = 0.1  # of a library's releases
 _REMOTE_CODE = re.compile(r"transformers_modules|trust.remote.code")
 
 
@@ -35,7 +37,10 @@ def namesakes(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
             if subject.changed or (named and complaint.kind == "keyword"):
                 yield subject._replace(certain=named)
         if not shown:
-            yield from _telling(guessed, (owner, *method), named, complaint, situation)
+            path = (owner, *method)
+            yield from _telling(guessed, path, named, complaint, situation) or _alone_in_losing(
+                guessed, path, complaint, situation
+            )
 
 
 def owners(complaint: Complaint, situation: Situation) -> list[tuple[str, tuple[str, ...], bool]]:
@@ -98,6 +103,31 @@ def _telling(
     if not is_telling or len({subject.history.package for subject in likeliest}) != 1:
         return []
     return [each._replace(certain=named and certain, guessed=True) for each in likeliest if each.changed]
+
+
+def _alone_in_losing(
+    guessed: list[Subject], path: tuple[str, ...], complaint: Complaint, situation: Situation
+) -> list[Subject]:
+    """Those of the one library that long had the name there and dropped it. Shorter names do for that."""
+    in_owner, in_name = len(words_in(" ".join(path))), len(words_in(complaint.name))
+    if complaint.kind == "member":
+        is_telling = in_owner > 1 and in_name > 1
+    elif complaint.counts:
+        is_telling = len(path[-1]) >= _LONG_FUNCTION
+    else:
+        is_telling = not complaint.required and (path[0][0].isupper() or in_owner + in_name > 2)
+    lost = [each for each in guessed if was_lost(each)]
+    if not is_telling or path[0] in _IN_EVERY_FRAMEWORK or _REMOTE_CODE.search(situation.text):
+        return []
+    if len({each.history.package for each in lost}) != 1:
+        return []
+    return [each._replace(certain=False, guessed=True) for each in lost]
+
+
+def was_lost(subject: Subject) -> bool:
+    """Whether the library had the name for a good while, and its latest release has not."""
+    having = sum(answer.state is State.PRESENT for answer in subject.answers)
+    return subject.answers[-1].state is State.ABSENT and having >= len(subject.answers) * _LASTING_SHARE
 
 
 def _having(trait: packages.Trait, subjects: list[Subject]) -> list[Subject]:

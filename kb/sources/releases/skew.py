@@ -7,9 +7,9 @@ from math import ceil
 from kb import packages
 from kb.model.finding import Finding
 from kb.releases import entries as e
-from kb.releases.lookup import Release, State, may_be_served
+from kb.releases.lookup import ABSENT, Release, State, is_made_at_run_time, last_to_load, may_be_served
 from kb.releases.release_numbers import last_patches, minor, numbers
-from kb.releases.spans import Span, requirement
+from kb.releases.spans import Span, requirement, spans
 from kb.sources.releases import wording
 from kb.sources.releases.case import Case, case_of
 from kb.sources.releases.complaints import Complaint, asking_frames
@@ -19,7 +19,7 @@ from kb.sources.releases.namesakes import namesakes, words_in
 from kb.sources.releases.online import library_subject
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.subclasses import inherited, overridden
-from kb.sources.releases.subjects import Subject, in_module
+from kb.sources.releases.subjects import Subject, as_required, in_module
 
 # Few people still run the oldest releases, so a name that only those lack is as likely a broken install.
 _OLDEST_SHARE = 0.2
@@ -28,9 +28,9 @@ _OLDEST_SHARE = 0.2
 def explain_skew(complaint: Complaint, situation: Situation) -> Finding | None:
     """None unless a library's history has something to say of the name."""
     subject = None if is_local(complaint) else library_subject(complaint, situation, _subject)
-    if subject is None:
+    if subject is None or is_made_at_run_time(subject.history, subject.target):
         return None
-    case = case_of(complaint, subject, situation)
+    case = _with_unloading(case_of(complaint, subject, situation))
     if complaint.required:
         return _newly_required(case)
     if checkout := explain_checkout(complaint, case.history.package, situation):
@@ -59,6 +59,22 @@ def _rank(subject: Subject) -> tuple[bool, bool, int]:
     return subject.changed, subject.certain, sum(answer.state is State.PRESENT for answer in subject.answers)
 
 
+def _with_unloading(case: Case) -> Case:
+    """The case with a submodule as gone from the releases whose package lately stopped importing it.
+
+    In the reader's own code an import mends that, and no release is to blame.
+    """
+    target = case.subject.target
+    if case.complaint.kind != "attribute" or case.caller.kind == "own":
+        return case
+    last = last_to_load(case.history, target.dotted)
+    if last is None or last < len(case.history.releases) * (1 - _OLDEST_SHARE):
+        return case
+    answers = [answer if at <= last else ABSENT for at, answer in enumerate(case.subject.answers)]
+    is_loaded = last == len(answers) - 1
+    return case if is_loaded else case._replace(subject=case.subject._replace(answers=answers, certain=False))
+
+
 def _never_released(case: Case) -> Finding | None:
     position = case.possible[-1] if case.position is None else case.position
     if not case.lacking(position) or may_be_served(case.history, case.subject.target):
@@ -70,7 +86,15 @@ def _never_released(case: Case) -> Finding | None:
         return None  # the library unpacked it from a file or a server's reply: nobody typed it
     if case.complaint.kind == "module" and is_own_folder(case.history.package, case.complaint):
         return hidden_by_a_namesake(case.history.package, case.complaint.name)
+    unread = [span for span in spans(case.subject.answers) if span.state is State.UNKNOWN]
+    if unread and unread[-1].last < position and _is_defined_elsewhere(case):
+        return wording.maybe_removed(case, unread[-1])
     return wording.never_released(case, position)
+
+
+def _is_defined_elsewhere(case: Case) -> bool:
+    """Whether a module lacks a name that the library has in another, and so may have handed on unseen."""
+    return case.complaint.kind in ("import", "attribute") and bool(case.history.definers(case.complaint.name))
 
 
 def _outdated_subclass(case: Case) -> Finding | None:
@@ -87,10 +111,11 @@ def _outdated_subclass(case: Case) -> Finding | None:
 
 def _newly_required(case: Case) -> Finding | None:
     """The installed release has the parameter. If an earlier one did not, the call may date from then."""
+    if case.subject.overridden:
+        return _no_longer_passed(case)
+    case = case._replace(subject=as_required(case.subject))
     span = case.having[-1] if case.having else None
-    if span and case.subject.overridden and span.last < len(case.history.releases) - 1:
-        return wording.no_longer_passed(case, span)
-    if span is None or span.first == 0 or case.subject.overridden or case.is_asked_by_itself:
+    if span is None or span.first == 0 or case.is_asked_by_itself:
         return None
     if case.position is not None and not span.first <= case.position <= span.last:
         return None
@@ -100,6 +125,15 @@ def _newly_required(case: Case) -> Finding | None:
     was_absent = case.lacking(span.first - 1)
     is_old_code = was_absent and (not case.caller.may_be_edited or _came_lately(case, span))
     return wording.newly_required(case, span, is_old_code) if was_absent else None
+
+
+def _no_longer_passed(case: Case) -> Finding | None:
+    """An override requires an argument that the library dropped from a method which it kept."""
+    if not case.having or case.having[-1].last == len(case.history.releases) - 1:
+        return None
+    span, method = case.having[-1], case.subject.target._replace(keyword=None)
+    is_kept = Release(case.history, span.last + 1).find(method).state is State.PRESENT
+    return wording.no_longer_passed(case, span) if is_kept else None
 
 
 def _passes_an_older_keyword(case: Case, span: Span) -> bool:
@@ -184,13 +218,20 @@ def _too_old(case: Case, span: Span) -> Finding | None:
     is_private = case.complaint.kind == "member" and case.complaint.name.startswith("_")
     is_read_inside = case.is_asked_by_itself or may_be_unpickled or (is_private and not case.caller.frame)
     if case.subject.answers[span.first].entry == e.INSTANCE and is_read_inside:
-        return None  # an object pickled by an older release, or a subclass that skips `__init__`
+        return _saved_by_older(case, span)  # or else a subclass skips `__init__`
     if case.position is not None:
         return wording.too_old(case, span, sure=case.lacking(case.position))
     is_shown_to_be_old = case.possible[-1] < len(case.history.releases) - 1 and case.lacking(case.possible[0])
     is_settled = bool(case.stated) or case.possible[-1] < span.first or is_shown_to_be_old
     sure = any(map(case.lacking, range(span.first))) if is_settled else _came_lately(case, span)
     return wording.too_old(case, span, sure)
+
+
+def _saved_by_older(case: Case, span: Span) -> Finding | None:
+    is_fitted = case.complaint.name.endswith("_")  # scikit-learn sets these in `fit`, which may not have run
+    if is_fitted or case.subject.subclass or not packages.has(case.history.package, "often_pickled"):
+        return None
+    return wording.saved_by_older(case, span) if _came_lately(case, span) else None
 
 
 def _came_lately(case: Case, span: Span) -> bool:

@@ -1,10 +1,12 @@
 """The smallest safe step that brings code and library together: an edit, another caller, or else a pin."""
 
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, NamedTuple
 
 from kb import packages
 from kb.advice.writing import install
 from kb.releases.lookup import Release, State, may_be_served
+from kb.releases.published import published
 from kb.releases.release_numbers import minor, numbers
 from kb.releases.spans import Span, requirement, spans
 from kb.sources.releases import dependants, edits
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from kb.installing.planning import Plan
 
 _RECENT_YEARS = 2
+_UPGRADE_REACH = timedelta(days=365)
 _USUAL_PYTHON = (3, 12)
 _ANOTHER_WAY = {
     "package": "{} was written for an older {}, so a newer release of it may do too.",
@@ -47,12 +50,16 @@ def for_old_code(case: Case, span: Span, lacks: int, may_be_older: bool) -> Step
     pin, edit = _pin(case, span, survey, may_be_older), edits.edit(case, span, lacks)
     go_back = f"Install a release of {case.library} that has it: {pin.command}."
     if edit and case.caller.may_be_edited:
-        is_whole = not may_be_older and (case.is_in_the_readers_own or edits.is_all(case, span))
+        is_whole = not may_be_older and (case.is_in_the_readers_own or edits.is_all(case, span, lacks))
         is_doubtful = not (is_whole or pin.is_a_gamble) or _may_be_a_strangers(case, span)
         if pin.is_harmless and is_doubtful:
             return Step(go_back, f"Or, if the line is yours to change: {edit[0].lower()}{edit[1:]}")
         other = f"To run the code as it is: {pin.command}." if pin.is_harmless else ""
-        return Step(edit, other, sure=is_whole or case.complaint.kind in ("module", "import"))
+        is_an_import = case.complaint.kind in ("module", "import")
+        return Step(edit, other, sure=is_whole or (is_an_import and not may_be_older))
+    if survey.is_a_leap and pin.is_harmless and not (pin.is_a_gamble or case.moves_torch):
+        other = f"Or move to its next major version: {install(survey.requirement)}."
+        return Step(go_back, f"{survey.fact} {other}", computed=True)
     if survey.requirement:
         other = f"If the project pins {survey.distribution}: {pin.command}." if pin.is_harmless else ""
         action = f"Upgrade {survey.distribution}: {install(survey.requirement)}."
@@ -61,6 +68,8 @@ def for_old_code(case: Case, span: Span, lacks: int, may_be_older: bool) -> Step
     reason = survey.fact or _ANOTHER_WAY.get(case.caller.kind, "").format(case.caller.in_words, case.library)
     if edit and pin.is_a_gamble:
         return Step(edit, f"{reason} To run the code as it is: {pin.command}.")
+    if pin.is_a_gamble and (guess := edits.likeliest(case, span, lacks)):
+        return Step(guess, f"To run the code as it is: {pin.command}.", sure=False)
     if pin.is_harmless:
         reason = reason or edits.successor(case, span, lacks)
         return Step(go_back, reason, computed=is_a_package and not pin.is_a_gamble)
@@ -74,9 +83,9 @@ def for_old_code(case: Case, span: Span, lacks: int, may_be_older: bool) -> Step
     return Step(go_back, reason)  # the engine adds what must move along, or names the obstacle
 
 
-def for_old_library(case: Case, span: Span) -> Step:
+def for_old_library(case: Case, span: Span, is_settled: bool) -> Step:
     """For code that uses a name which came after the reader's release."""
-    wanted = _least_upgrade(case, span)
+    wanted = _least_upgrade(case, span, is_settled)
     fits, is_a_package = case.situation.plan(wanted).fits, case.caller.kind == "package"
     survey = dependants.older_caller(case.caller, case.need, case.situation)
     if survey.requirement and not fits:
@@ -117,8 +126,15 @@ def _pin(case: Case, span: Span, survey: Survey, may_be_older: bool) -> Pin:
     plan = situation.plan(requirement(case.history, span, upgrade=True))
     if (not plan.fits or plan.python) and (served := _still_served(case, span)):
         span, plan = served, situation.plan(requirement(case.history, served, upgrade=True))
-    wanted = requirement(case.history, span, upgrade=may_be_older or not plan.fits)
-    return _weighed(wanted, plan, case)
+    is_bounded = may_be_older or not plan.fits or (plan.python is not None and _falls_short(case, span))
+    return _weighed(requirement(case.history, span, upgrade=is_bounded), plan, case)
+
+
+def _falls_short(case: Case, span: Span) -> bool:
+    """Whether with no lower bound a newer Python would get a release from before the span."""
+    changes = case.situation.plan(requirement(case.history, span, upgrade=False)).changes
+    picked = changes.get(packages.canonical(case.library))
+    return picked is not None and numbers(picked) < numbers(case.history.releases[span.first])[:2]
 
 
 def _weighed(wanted: str, plan: "Plan", case: Case) -> Pin:
@@ -170,12 +186,20 @@ def _is_recent(case: Case, position: int) -> bool:
     return bool(then and now) and int(now[:4]) - int(then[:4]) <= _RECENT_YEARS
 
 
-def _least_upgrade(case: Case, span: Span) -> str:
-    """The releases that have the name, short of the next major version, which would break other things."""
+def _least_upgrade(case: Case, span: Span, is_settled: bool) -> str:
+    """The releases that have the name, short of those so much later that they would break other things.
+
+    Unless it is settled that the reader's release is older, only the next major version is left out.
+    """
     releases = case.history.releases
     major = numbers(releases[span.first])[0]
     same = [each for each in range(span.first, span.last + 1) if numbers(releases[each])[0] == major]
-    near = requirement(case.history, span._replace(last=same[-1]), upgrade=True)
+    soon = same
+    if is_settled and packages.has(case.history.package, "named_in_prose"):  # these change the fastest
+        soon = _within_a_year(case, same)
+    near = requirement(case.history, span._replace(last=soon[-1]), upgrade=True)
+    if not case.situation.plan(near).fits:
+        near = requirement(case.history, span._replace(last=same[-1]), upgrade=True)
     plan = case.situation.plan(near)
     if not plan.fits:
         return requirement(case.history, span, upgrade=True)
@@ -186,3 +210,14 @@ def _least_upgrade(case: Case, span: Span) -> str:
     first = requirement(case.history, span._replace(last=patches[-1]), upgrade=True)
     least = case.situation.plan(first)
     return first if least.fits and len(least.arguments) == 1 else near
+
+
+def _within_a_year(case: Case, positions: list[int]) -> list[int]:
+    """Those of the minor versions that began within a year of the first. All, where it has no date."""
+    releases = case.history.releases
+    dates = {each.version: each.date for each in published(case.library)}
+    if not (first := dates.get(releases[positions[0]])):
+        return positions
+    limit = (date.fromisoformat(first) + _UPGRADE_REACH).isoformat()
+    begun = {minor(version) for version, day in dates.items() if day <= limit}
+    return [each for each in positions if minor(releases[each]) in begun]

@@ -9,12 +9,12 @@ from kb.releases.changes import changes_of
 from kb.releases.lookup import Release, Target, target_named
 from kb.releases.storage import History
 from kb.sources.releases.complaints import Complaint, asking_frames
-from kb.sources.releases.namesakes import is_pythons, owners, words_in
+from kb.sources.releases.namesakes import is_pythons, owners, was_lost, words_in
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.subjects import Subject, in_library, in_owner
 from kb.sources.releases.traceback_versions import module_of
 
-_WIDE_REACH = 100  # classes
+_WIDE_REACH = 40  # classes
 
 
 def overridden(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
@@ -78,8 +78,10 @@ def _usual(
             is_shown = situation.shows(package.name)
             is_alike = _ends_alike(cls, dotted) if is_shown else _is_named_after(cls, dotted)
             signs = is_alike + _signs(package.name, method, complaint, situation)
-            history = situation.history(package.name) if signs >= 3 else None
-            if history and (subject := _in_base(history, f"{package.name}.{dotted}", method, complaint)):
+            may_extend = _ends_alike(cls, dotted) and not situation.defining(cls)
+            history = situation.history(package.name) if signs >= 3 or may_extend else None
+            subject = history and _in_base(history, f"{package.name}.{dotted}", method, complaint)
+            if subject and (signs >= 3 or was_lost(subject)):
                 yield subject._replace(certain=signs >= 5 or (is_alike and asker == package.name))
 
 
@@ -87,13 +89,16 @@ def _widely_changed(
     cls: str, method: tuple[str, ...], complaint: Complaint, situation: Situation
 ) -> Iterator[Subject]:
     """The classes that show a library gaining or losing the name throughout. It takes one more sign."""
+    if situation.defining(cls):  # then more likely that library's own than a subclass
+        return
     if complaint.kind == "member":
         changes = changes_of(complaint.name)
     else:
-        changes = changes_of(method[0], complaint.name) if method and complaint.name else []
+        changes = changes_of("".join(method) or "__init__", complaint.name) if complaint.name else []
     for change in changes:
         signs = _signs(change.package, method, complaint, situation) + _ends_alike(cls, change.cls)
-        is_telling = signs + (change.reach >= _WIDE_REACH) + complaint.name.startswith("_") >= 4
+        is_rare = complaint.name.startswith("_") or bool(method)  # in anybody's own code
+        is_telling = signs + (change.reach >= _WIDE_REACH) + is_rare >= 4
         history = situation.history(change.package) if is_telling else None
         if history and (subject := _in_base(history, f"{change.module}.{change.cls}", method, complaint)):
             yield subject._replace(certain=False)

@@ -69,13 +69,29 @@ def in_owner(history: History, owner: Target, complaint: Complaint) -> Subject |
 
 def positional(release: Release, owner: Target) -> list[str] | None:
     """The parameters that a function or class takes by position, as Python counts them. None if not known."""
-    found = release.find(owner)
-    if found.entry.startswith(e.CLASS):
-        found = release.find(owner._replace(names=(*owner.names, "__init__")))
+    found = _called(release, owner)
     parameters = e.parameters(found.entry)
     if parameters is None or parameters.takes_more:
         return None
     return ["self", *parameters.positional] if "." in found.name else list(parameters.positional)
+
+
+def as_required(subject: Subject) -> Subject:
+    """The subject with its parameter as absent from the releases in which a call may leave it out."""
+    owner = subject.target._replace(keyword=None)
+    answers = list(subject.answers)
+    for position in range(len(answers)):
+        parameters = e.parameters(_called(Release(subject.history, position), owner).entry)
+        if parameters and subject.target.keyword not in parameters.required:
+            answers[position] = ABSENT
+    return subject._replace(answers=answers)
+
+
+def _called(release: Release, owner: Target) -> Found:
+    """The function that a call to this reaches: a class's `__init__`."""
+    found = release.find(owner)
+    is_a_class = found.entry.startswith(e.CLASS)
+    return release.find(owner._replace(names=(*owner.names, "__init__"))) if is_a_class else found
 
 
 def _argument_too_many(history: History, owner: Target, takes: int, given: int) -> Subject | None:
@@ -118,9 +134,18 @@ def _exports(history: History, package: str, name: str, definers: list[str]) -> 
 
 def _inherited(subject: Subject, situation: Situation) -> Subject | None:
     """The same question of another library's base class, where that library's version decides it."""
-    target = subject.answers[-1].inherited
-    if target is None or subject.changed or not (history := situation.history(target.module)):
+    target = None if subject.changed else subject.answers[-1].inherited
+    target = target or _foreign_method(subject)
+    if target is None or not (history := situation.history(target.module)):
         return None
     target = target_named(history, target.dotted, target.keyword)
     shown = ".".join(target.names)
     return subject._replace(history=history, target=target, answers=timeline(history, target), shown=shown)
+
+
+def _foreign_method(subject: Subject) -> Target | None:
+    """The method whose keyword is in question, where only another library ever defined it."""
+    found = [answer for answer in subject.answers if answer.state is State.PRESENT]
+    if not (found and subject.may_be_overridden) or any(subject.history.holds(each.module) for each in found):
+        return None
+    return Target(found[-1].module, tuple(found[-1].name.split(".")), subject.target.keyword)

@@ -8,11 +8,12 @@ from kb.model.finding import Finding, Suspect
 from kb.packages import canonical, has
 from kb.releases import entries, replacements
 from kb.releases.lookup import State
+from kb.releases.published import published
 from kb.releases.release_numbers import last_label, numbers
 from kb.releases.spans import Span
 from kb.sources.releases import steps
 from kb.sources.releases.case import Case
-from kb.sources.releases.findings import advising, read_from, which_copy
+from kb.sources.releases.findings import advising, read_from, stating, which_copy
 from kb.sources.releases.steps import Step
 
 _A_SLIP = 0.88  # how alike a mistyped name is. Less alike, it is another model's or a fork's
@@ -27,11 +28,21 @@ def removed(case: Case, span: Span, lacks: int, *, may_be_older: bool, sure: boo
     return _finding(case, "removed", title, step, case.fact(span), sure and case.lacking(lacks))
 
 
+def maybe_removed(case: Case, unread: Span) -> Finding:
+    """The last release whose source leaves open whether the module has the name."""
+    step = Step(f"Install the last {case.library} that may have it: {steps.up_to(case, unread).command}.")
+    fact = (
+        f"{case.thing} is not in {case.library} from {case.version(unread.last + 1)} on. "
+        "The source of the releases before that does not settle it."
+    )
+    return _finding(case, "removed", f"The code was written for an older {case.library}", step, fact, False)
+
+
 def too_old(case: Case, span: Span, sure: bool) -> Finding:
     """The step for a library that is older than the code."""
     if case.is_asked_by_itself:
         return _mixed(case, span)
-    step = steps.for_old_library(case, span)
+    step = steps.for_old_library(case, span, sure and case.subject.certain)
     # Older releases may have set such an attribute in a way that their source does not show.
     step = step._replace(sure=case.subject.answers[span.first].entry != entries.INSTANCE)
     return _finding(
@@ -55,16 +66,17 @@ def newly_required(case: Case, span: Span, sure: bool) -> Finding:
 
 
 def outdated_override(case: Case, span: Span) -> Finding:
-    """The parameter to add to an override. A private method's whole contract may have changed, so pin."""
+    """The parameter to add to an override. A private method or a `forward` may need more, so pin."""
     target = case.subject.target
     method = target.names[-1]
     action = f"Add `{target.keyword}=None, **kwargs` to the parameters of the overriding `{method}`."
     other = "If the override is a package's, upgrade that package."
-    pin = span.first and steps.before(case, span).command
-    if pin and method.startswith("_"):
-        action = f"Install the {case.library} that the override was written for: {pin}."
+    pin = steps.before(case, span) if span.first else None
+    is_a_copy = method == "forward" and not case.is_in_the_readers_own
+    if pin and (method.startswith("_") or (is_a_copy and pin.is_harmless)):
+        action = f"Install the {case.library} that the override was written for: {pin.command}."
     elif pin:
-        other += f" To run the code as it is: {pin}."
+        other += f" To run the code as it is: {pin.command}."
     title = "An override has the method's old signature"
     return _finding(case, "outdated-override", title, Step(action, other), case.fact(span), span.first > 0)
 
@@ -89,6 +101,19 @@ def outdated_subclass(case: Case, span: Span, sure: bool) -> Finding:
     return _finding(
         case, "outdated-subclass", "A subclass is older than its base", step, case.fact(span), sure
     )
+
+
+def saved_by_older(case: Case, span: Span) -> Finding | None:
+    """The release from before an attribute came, for an object that was pickled without it."""
+    pin = steps.before(case, span)
+    if not pin.is_harmless or pin.is_a_gamble:
+        return None
+    step = Step(
+        f"Install a {case.library} as old as the one that saved the object: {pin.command}.",
+        "A pickle keeps only the attributes that its release set. Making the object anew also works.",
+    )
+    title = "The object was saved by an older release"
+    return _finding(case, "saved-by-older", title, step, case.fact(span), False)
 
 
 def newer_than_history(case: Case, span: Span) -> Finding:
@@ -117,14 +142,16 @@ def other_patch(case: Case, span: Span) -> Finding:
 def broken_install(case: Case, span: Span) -> Finding:
     """A reinstall, since the reader's release has the name."""
     package, dotted = case.history.package, case.subject.target.dotted
-    if case.complaint.kind == "attribute" and case.history.module(dotted):
-        action = f"Add `import {dotted}`: it is a submodule, which `import {package}` may not load."
-    elif case.position is not None and _is_an_earlier_patch(
-        case.stated, case.history.releases[case.position]
+    parent, _, name = dotted.rpartition(".")
+    is_a_submodule = case.complaint.kind == "attribute" and case.history.module(dotted)
+    if is_a_submodule and (
+        name not in case.history.names(parent) or has(package, "parts_need_importing") or case.stated
     ):
+        step = Step(f"Add `import {dotted}`: it is a submodule, which `import {package}` may not load.")
+        return _finding(case, "broken-install", "A submodule is not loaded", step, case.fact(span), False)
+    if case.position is not None and _is_an_earlier_patch(case.stated, case.history.releases[case.position]):
         return other_patch(case, span)
-    else:
-        action = _reinstall(case, f"{case.library}=={case.stated}" if case.stated else case.library)
+    action = _reinstall(case, f"{case.library}=={case.stated}" if case.stated else case.library)
     whose = "Your version has it" if case.stated else "Every release that fits this report has it"
     fact = (
         f"{case.fact(span)} {whose}, so the install is broken, or shadowed by a local file or another copy."
@@ -137,7 +164,7 @@ def broken_install(case: Case, span: Span) -> Finding:
 
 
 def never_released(case: Case, position: int) -> Finding:
-    """The module that does have the name, or the name that is nearest, or else the project's own fork."""
+    """The module that does have the name, the name that is nearest, or a fork. Or else only the fact."""
     history, target = case.history, case.subject.target
     is_settled = all(answer.state is State.ABSENT for answer in case.subject.answers)
     verb = "is in no" if is_settled else "was not found in any"
@@ -152,12 +179,25 @@ def never_released(case: Case, position: int) -> Finding:
     is_a_slip = False
     if home := replacements.defined_elsewhere(history, target, position):
         action = f"Import it from the module that has it: `from {home} import {target.names[-1]}`."
-    elif case.caller.may_be_edited and (near := replacements.nearest(history, target, position, _A_SLIP)):
+    elif near := _mistyped(case, position):
         typed = case.complaint.name.rpartition(".")[2]
         action = f"Write `{near}` instead of `{typed}`: it is the nearest name that {case.library} has."
         is_a_slip = near.lower() == typed.lower() and case.caller.kind == "own"
+    elif _is_compiled(case.library):  # which no project carries a copy of
+        return stating("api-changed", fact, False)
     title = "It is a typo, or from a fork or an unread release"
     return _finding(case, "never-released", title, Step(action), fact, is_a_slip)
+
+
+def _mistyped(case: Case, position: int) -> str | None:
+    """The name that was meant. One with other digits is another model's, as `Qwen2` is to `Qwen2_5`."""
+    near = replacements.nearest(case.history, case.subject.target, position, _A_SLIP)
+    typed = case.complaint.name.rpartition(".")[2]
+    return near if near and case.caller.may_be_edited and numbers(near) == numbers(typed) else None
+
+
+def _is_compiled(distribution: str) -> bool:
+    return any(release.wheels and "3 any" not in release.wheels for release in published(distribution)[-1:])
 
 
 def _reach(case: Case) -> str:
@@ -208,7 +248,7 @@ def _finding(case: Case, id: str, title: str, step: Step, fact: str, known: bool
 
 def _suspect(case: Case, id: str) -> Suspect:
     """Code fails where the name is not or, if it is older than what the library now expects, where it is."""
-    fails_without = id not in ("newly-required", "outdated-override", "outdated-subclass")
+    fails_without = id not in ("newly-required", "outdated-override", "outdated-subclass", "saved-by-older")
     fails: dict[str, bool | None] = dict.fromkeys(case.history.releases)
     for position, release in enumerate(case.history.releases):
         if case.subject.answers[position].state is State.PRESENT:

@@ -83,10 +83,13 @@ def test_a_keyword_is_not_just_removed_where_the_whole_call_changed():
     assert explain(report(message)).advice.commands[0].startswith('python -m pip install "trl<0.')
 
 
-def test_a_guessed_replacement_is_only_mentioned():
-    advice = explain(report("'CountVectorizer' object has no attribute 'get_feature_names'")).advice
+def test_a_guessed_replacement_leads_only_where_the_pin_may_not_install():
+    message = "'CountVectorizer' object has no attribute 'get_feature_names'"
+    advice = explain(report(message, python="3.10")).advice
     assert advice.commands == ('python -m pip install "scikit-learn<1.2"',)
     assert "`get_feature_names_out`" in advice.text
+    advice = explain(report(message)).advice
+    assert advice.text.startswith("Write `get_feature_names_out`") and not advice.sure
 
 
 def test_a_name_newer_than_the_install_gets_the_least_version():

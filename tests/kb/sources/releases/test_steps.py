@@ -306,3 +306,9 @@ def test_with_no_history_only_a_name_that_is_installed_from_an_index_goes_to_pip
     assert advice("zorp", environment).commands == ("python -m pip install -U zorp-core",)
     assert advice("zorp").commands == advice("local", environment).commands == ()
     assert "`zorp` and `blip`" in advice("zorp").text and not advice("zorp").sure
+
+
+def test_a_pin_goes_before_the_next_major_version_of_the_package_that_asks(user):
+    user({"1.0.0": USES, "2.0.0": FREE})
+    advice = explain(report(GONE, IN_USER)).advice
+    assert advice.commands == ('python -m pip install "zebra<2.0"',) and '"user>=2.0"' in advice.text
