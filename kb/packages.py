@@ -17,6 +17,7 @@ Trait = Literal[
     "named_in_prose",
     "never_suggested",
     "often_broken",
+    "often_extended",
     "often_pickled",
     "optional_backends",
     "other_framework",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from kb.advice.quoting import advice_from_threads, best_fix
-from kb.advice.writing import advice_from_cause
+from kb.advice.writing import advice_from_cause, paragraphs
 from kb.model.answer import Answer, FailureAnswer, ThreadAnswer, Verdict
 from kb.model.finding import Finding
 
@@ -36,6 +36,8 @@ def choose(findings: Sequence[Finding]) -> Answer:
     named = named_failures(findings)
     first_id = named[0].failure_id if named else None
     advising = [one for one in findings if _may_lead(one, first_id, findings)]
+    if any(one.advice and one.advice.basis == "releases" and one.advice.commands for one in advising):
+        advising = [one for one in advising if not _leaves_the_release_open(one)]
     lead = min(advising, key=_rank, default=Finding())
     failures = [
         replace(one.failure, score=round(1 / position, 2))
@@ -105,6 +107,14 @@ def _may_lead(finding: Finding, first_id: str | None, findings: Sequence[Finding
         return finding.advice is not None
     is_worked_out = any(one.only_cause and one.failure_id == first_id for one in findings)
     return finding.failure_id == first_id and (finding.advice.sure or not is_worked_out)
+
+
+def _leaves_the_release_open(finding: Finding) -> bool:
+    """Whether it is a curated guess that sends the reader to pip, and has no command to give it."""
+    advice = finding.advice
+    if advice is None or advice.basis != "cause" or advice.sure or advice.commands:
+        return False
+    return "pip" in paragraphs(advice.text)[0].split()
 
 
 def _rank(finding: Finding) -> int:

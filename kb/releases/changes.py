@@ -47,10 +47,11 @@ def _index() -> rows.Rows:
 
 def encode(histories: Iterable[History]) -> bytes:
     """The index of these histories."""
-    where = defaultdict(list)
+    where: dict[str, list[Change]] = defaultdict(list)
     for history in histories:
         for key, holders in _holders(history).items():
-            where[key] += _first_changes(history.package, holders)
+            if found := _first_changes(history.package, holders):
+                where[key] += found
     return rows.encode({}, {"where": where})
 
 
@@ -76,7 +77,9 @@ def _keys(member: str, life: Life) -> Iterator[tuple[str, Life]]:
     """The member and each of its keywords, with their lives. A plain word would be anybody's."""
     if "_" in member.strip("_"):
         yield member, life
-    taken = [entry.split()[1:] if entry and entry.startswith(e.FUNCTION) else [] for entry in life[1::2]]
+    taken: list[list[str]] = [
+        entry.split()[1:] if entry and entry.startswith(e.FUNCTION) else [] for entry in life[1::2]
+    ]
     for keyword in sorted({word for words in taken for word in words if word.isidentifier() and "_" in word}):
         having = list(life)
         having[1::2] = [e.VALUE if keyword in words else None for words in taken]

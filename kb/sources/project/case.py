@@ -45,6 +45,8 @@ class Case:
         if self.lead and self.lead.basis == "cause" and _NOT_THERE.search(self.error.message[:1000]):
             causes = context.catalog.by_id[answer.failures[0].id].causes
             self.applies = next((each.applies for each in causes if each.id == self.lead.cause), {})
+        if self.suspect and not self.suspect.certain and self.suspect.distribution in self.applies:
+            self.suspect, self.fact = None, ""  # the curated cause knows better than a guess by name
 
     @cached_property
     def setup(self) -> Setup:

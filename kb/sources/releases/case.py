@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from kb import packages
+from kb.advice.writing import install
 from kb.releases.lookup import UNLISTED, State, Target, timeline
 from kb.releases.release_numbers import first_label, position_of
 from kb.releases.spans import Span, in_words, spans
@@ -61,6 +62,12 @@ class Case(NamedTuple):
         if self.complaint.required and not self.subject.overridden:
             kind = "required parameter"
         return f"The {kind} `{keyword}` of `{self.subject.shown}`" if keyword else f"`{self.subject.shown}`"
+
+    def install(self, requirement: str) -> str:
+        """The command for a requirement on the library, as a code span."""
+        if packages.has(self.history.package, "compiles_with_torch"):
+            return install(requirement, "--no-build-isolation")
+        return install(requirement)
 
     def lacking(self, position: int) -> bool:
         """The error itself says that the name is missing, so a stub's word for it is enough."""

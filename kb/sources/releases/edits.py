@@ -98,8 +98,8 @@ def _of_name(case: Case, span: Span, lacks: int) -> str | None:
     others = _gone_from_its_line(case, lacks)
     if any(replacements.moved_to(case.history, each, span.last, lacks) != home for each in others):
         return None
-    names = ", ".join([name, *(each.names[0] for each in others)])
-    return f"write `from {home} import {names}`: {'they have' if others else 'it has'} moved"
+    listed = ", ".join([name, *(each.names[0] for each in others)])
+    return f"write `from {home} import {listed}`: {'they have' if others else 'it has'} moved"
 
 
 def _gone_from_its_line(case: Case, lacks: int) -> list[Target]:

@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import replace
+from datetime import date, timedelta
 
 from kb import packages
 from kb.advice.writing import install
 from kb.model.finding import Finding
 from kb.model.report import Error, Frame, Report
-from kb.releases.published import published
+from kb.releases.published import Published, published
+from kb.releases.release_numbers import numbers
 from kb.releases.storage import histories_defining
 from kb.sources.releases.complaints import Complaint, complaint_of
 from kb.sources.releases.findings import advising, from_the_paths
@@ -19,16 +21,17 @@ _A_CHANGED_INTERFACE = re.compile(
     r"has no attribute|unexpected keyword|positional argument|multiple values for|values to unpack"
     r"|not subscriptable|tuple index out of range|cannot import name"
 )
+_AN_ERA = timedelta(days=365)
 _USUAL_ARGUMENTS = ("Tensor", "numpy.ndarray", "DataFrame", "Series", "Image", "PosixPath", "WindowsPath")
 _COPIED_FROM_TRANSFORMERS = re.compile(r"(?:^|/)(?:modeling|tokenization|configuration)_\w+\.py$")
 
 
-def explain_era(report: Report) -> Finding | None:
+def explain_era(report: Report, as_of: str | None) -> Finding | None:
     """The likeliest step, which leads only where nothing else has any."""
     error = report.error
     if error is None or not error.frames or not report.has_clear_error:
         return None
-    finding = _old_model_code(error, report) or _out_of_step(error)
+    finding = _old_model_code(error, report) or _old_caller(error, report, as_of) or _out_of_step(error)
     return replace(finding, last_resort=True, assumes=("no-curated-wording",)) if finding else None
 
 
@@ -58,6 +61,37 @@ def _is_a_models(frame: Frame, error: Error) -> bool:
     if frame.library is None and _COPIED_FROM_TRANSFORMERS.search(frame.path):
         return any(each.library == "transformers" for each in error.frames)
     return frame.library == "transformers_modules"
+
+
+def _old_caller(error: Error, report: Report, as_of: str | None) -> Finding | None:
+    """The library of its day, for a package that calls into one which is over a year younger."""
+    parties = list(dict.fromkeys(frame.library for frame in reversed(error.frames)))
+    parties = [name for name in parties if name is None or not packages.has(name, "beneath")][:2]
+    if len(parties) < 2 or not _A_CHANGED_INTERFACE.search(error.message[:1000]):
+        return None
+    library, user = (name and registered(name) for name in parties)
+    if not (library and user) or parties[0] != error.frames[-1].library:
+        return None
+    theirs, yours = (_readers_release(name, report, as_of) for name in (user, library))
+    if not (theirs and yours) or date.fromisoformat(yours.date) - date.fromisoformat(theirs.date) < _AN_ERA:
+        return None
+    of_its_day = [each.version for each in published(library) if each.date <= theirs.date and not each.yanked]
+    if not of_its_day:
+        return None
+    wanted = f"{library}=={max(of_its_day, key=numbers)}"
+    action = f"Install the {library} of {user}'s day: {install(wanted)}."
+    fact = f"{user} {theirs.version} is from {theirs.date[:7]}, and {library} has changed since."
+    check = f"`python -m pip show {library}` gives a later release than that."
+    return _likeliest("api-changed", "other-era", f"{user} is older than {library}", action, fact, check)
+
+
+def _readers_release(distribution: str, report: Report, as_of: str | None) -> Published | None:
+    """The one that the report states, or else the latest."""
+    stated = report.versions.get(packages.canonical(distribution))
+    dated = [each for each in published(distribution) if each.date and each.date <= (as_of or each.date)]
+    if stated:
+        dated = [each for each in dated if each.version == stated.partition("+")[0]]
+    return dated[-1] if dated else None
 
 
 def _out_of_step(error: Error) -> Finding | None:

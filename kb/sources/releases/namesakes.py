@@ -117,6 +117,8 @@ def _alone_in_losing(
     else:
         is_telling = not complaint.required and (path[0][0].isupper() or in_owner + in_name > 2)
     lost = [each for each in guessed if was_lost(each)]
+    if complaint.name and in_owner + in_name == 2:  # two plain words tell only at the top of a package
+        lost = [each for each in lost if each.target.module == each.history.package]
     if not is_telling or path[0] in _IN_EVERY_FRAMEWORK or _REMOTE_CODE.search(situation.text):
         return []
     if len({each.history.package for each in lost}) != 1:

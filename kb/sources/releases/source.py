@@ -20,7 +20,7 @@ def find(report: Report, context: Context) -> list[Finding]:
     if report.error and report.error.frames and not any(finding.failure_id for finding in findings):
         from kb.sources.releases.eras import explain_era
 
-        findings += filter(None, [explain_era(report)])
+        findings += filter(None, [explain_era(report, context.question.as_of)])
     if any(finding.failure_id in context.question.scope.muted for finding in findings):
         return []
     assumed = ("root-error", "right-spelling", "undeclared")

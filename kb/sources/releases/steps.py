@@ -98,7 +98,7 @@ def for_old_library(case: Case, span: Span, is_settled: bool) -> Step:
         reason = f"If the method is an override, just give it `{case.subject.target.keyword}=None`."
     elif is_a_package:
         reason = f"{case.caller.in_words} asks for it, so an older release of that may do too."
-    return Step(f"Upgrade {case.library}: {install(wanted)}.", reason, computed=fits and is_a_package)
+    return Step(f"Upgrade {case.library}: {case.install(wanted)}.", reason, computed=fits and is_a_package)
 
 
 def before(case: Case, span: Span) -> Pin:
@@ -147,7 +147,7 @@ def _weighed(wanted: str, plan: "Plan", case: Case) -> Pin:
         if name in plan.changes and name != packages.canonical(case.library) and situation.version(name)
     ]
     is_a_gamble = plan.fits and plan.python is not None and numbers(plan.python) < _USUAL_PYTHON
-    return Pin(install(wanted), plan.fits, plan.fits and not moved, is_a_gamble)
+    return Pin(case.install(wanted), plan.fits, plan.fits and not moved, is_a_gamble)
 
 
 def _in_the_major_it_came_in(case: Case, span: Span) -> Span:

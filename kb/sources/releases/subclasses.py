@@ -78,7 +78,8 @@ def _usual(
             is_shown = situation.shows(package.name)
             is_alike = _ends_alike(cls, dotted) if is_shown else _is_named_after(cls, dotted)
             signs = is_alike + _signs(package.name, method, complaint, situation)
-            may_extend = _ends_alike(cls, dotted) and not situation.defining(cls)
+            may_extend = "often_extended" in package.traits and _ends_alike(cls, dotted)
+            may_extend = may_extend and not situation.defining(cls)
             history = situation.history(package.name) if signs >= 3 or may_extend else None
             subject = history and _in_base(history, f"{package.name}.{dotted}", method, complaint)
             if subject and (signs >= 3 or was_lost(subject)):
@@ -98,7 +99,8 @@ def _widely_changed(
     for change in changes:
         signs = _signs(change.package, method, complaint, situation) + _ends_alike(cls, change.cls)
         is_rare = complaint.name.startswith("_") or bool(method)  # in anybody's own code
-        is_telling = signs + (change.reach >= _WIDE_REACH) + is_rare >= 4
+        reach = max(each.reach for each in changes if each.package == change.package)
+        is_telling = signs + (reach >= _WIDE_REACH) + is_rare >= 4
         history = situation.history(change.package) if is_telling else None
         if history and (subject := _in_base(history, f"{change.module}.{change.cls}", method, complaint)):
             yield subject._replace(certain=False)

@@ -142,11 +142,7 @@ def other_patch(case: Case, span: Span) -> Finding:
 def broken_install(case: Case, span: Span) -> Finding:
     """A reinstall, since the reader's release has the name."""
     package, dotted = case.history.package, case.subject.target.dotted
-    parent, _, name = dotted.rpartition(".")
-    is_a_submodule = case.complaint.kind == "attribute" and case.history.module(dotted)
-    if is_a_submodule and (
-        name not in case.history.names(parent) or has(package, "parts_need_importing") or case.stated
-    ):
+    if case.complaint.kind == "attribute" and case.history.module(dotted):
         step = Step(f"Add `import {dotted}`: it is a submodule, which `import {package}` may not load.")
         return _finding(case, "broken-install", "A submodule is not loaded", step, case.fact(span), False)
     if case.position is not None and _is_an_earlier_patch(case.stated, case.history.releases[case.position]):

@@ -88,3 +88,11 @@ def test_threads_that_are_merely_alike_stay_out_of_a_sure_answer(sure, numbers):
     ]
     answer = choose([curated("f", sure=sure), *(Finding(thread=one) for one in (THREAD, *others))])
     assert [thread.number for thread in answer.threads] == numbers
+
+
+def test_a_guess_that_names_no_release_gives_way_to_a_computed_pin():
+    pin = Finding(Advice("Run `pip install a==1`.", False, "releases", ("pip install a==1",)))
+    vague = replace(curated("f"), advice=Advice("Give pip the number in the README.", False, "cause"))
+    assert choose([vague, pin]).advice == pin.advice
+    assert choose([vague]).advice == vague.advice
+    assert choose([curated("f"), pin]).advice.basis == "cause"

@@ -57,6 +57,11 @@ def action(text):
             "  extra fields not permitted (type=value_error.extra)",
             '"deepspeed>=0.10.0',
         ),
+        ("AttributeError: 'ZebraModel' object has no attribute '_get_logits_warper'", '"transformers<4.45"'),
+        (
+            "ImportError: cannot import name 'flash_attn_varlen_func' from 'flash_attn'",
+            "--no-build-isolation",
+        ),
         ("When I resize it, PIL.Image has no attribute 'ANTIALIAS'", '"pillow<10.0"'),
     ],
 )
@@ -75,6 +80,8 @@ def test_the_name_alone_gives_the_step(text, step):
         "TypeError: __init__() got an unexpected keyword argument 'in_channels'",
         "TypeError: on_init_end() missing 1 required positional argument: 'trainer'",
         "TypeError: load() takes 1 positional argument but 2 were given",
+        "AttributeError: 'ZebraTrainer' object has no attribute 'num_gpus'",
+        "TypeError: Encoder.__init__() got an unexpected keyword argument 'dropout'",
         "TypeError: forward() got an unexpected keyword argument 'labels'",
     ],
 )

@@ -83,3 +83,18 @@ def test_an_upgrade_stops_where_another_package_would_have_to_follow(monkeypatch
     monkeypatch.setenv("KB_MODEL", "none")
     (command,) = kb.search(f"trl==0.12.2\n\n{error}").advice.commands
     assert command.endswith(',<4.47"')
+
+
+@pytest.mark.parametrize(
+    ("versions", "pin"),
+    [
+        ("peft==0.4.0\ntransformers==4.46.0", "transformers==4.30.2"),
+        ("peft==0.13.2\ntransformers==4.46.0", None),
+    ],
+)
+def test_a_package_much_older_than_its_library_gets_the_library_of_its_day(monkeypatch, versions, pin):
+    error = "ValueError: too many values to unpack (expected 2)"
+    found = advice(
+        monkeypatch, error, f"{SITE}/peft/peft_model.py", f"{SITE}/transformers/a.py", before=versions
+    )
+    assert (pin in found.commands[0] and not found.sure) if pin else found is None

@@ -308,6 +308,12 @@ def test_with_no_history_only_a_name_that_is_installed_from_an_index_goes_to_pip
     assert "`zorp` and `blip`" in advice("zorp").text and not advice("zorp").sure
 
 
+def test_an_override_is_dated_by_the_first_classes_that_gained_the_keyword():
+    assert '"transformers<4.38"' in action(
+        "Zebra.forward() got an unexpected keyword argument 'cache_position'"
+    )
+
+
 def test_a_pin_goes_before_the_next_major_version_of_the_package_that_asks(user):
     user({"1.0.0": USES, "2.0.0": FREE})
     advice = explain(report(GONE, IN_USER)).advice
