@@ -1,6 +1,8 @@
 """Which name an error says is missing. Only identifiers get through, so they are safe to repeat."""
 
+import builtins
 import re
+import types
 from typing import Literal, NamedTuple
 
 from kb import packages
@@ -114,6 +116,11 @@ def complaint_of(error: Error, text: str = "") -> Complaint | None:
 def _is_a_module(owner: str, words: str) -> bool:
     """Whether a message that was retold without the word "module" is about one: `PIL.Image has no...`."""
     return "object" not in words and "." in owner and owner.partition(".")[0] in packages.registry()
+
+
+def is_pythons(name: str) -> bool:
+    """Whether this is one of the language's own types or functions."""
+    return hasattr(builtins, name) or hasattr(types, name) or name in ("function", "module", "generator")
 
 
 def sources_of(name: str, text: str) -> list[str]:

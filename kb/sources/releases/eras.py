@@ -11,10 +11,9 @@ from kb.model.report import Error, Frame, Report
 from kb.releases.published import Published, published
 from kb.releases.release_numbers import numbers
 from kb.releases.storage import histories_defining
-from kb.sources.releases.complaints import Complaint, complaint_of
+from kb.sources.releases.complaints import Complaint, complaint_of, is_pythons
 from kb.sources.releases.findings import advising, from_the_paths
 from kb.sources.releases.import_names import registered, with_companions
-from kb.sources.releases.namesakes import is_pythons
 
 VENDORED = "vendored-model-code-vs-transformers"
 _A_CHANGED_INTERFACE = re.compile(

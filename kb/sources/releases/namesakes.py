@@ -1,14 +1,12 @@
 """Whose class or function a message means. A bare name there may be anybody's."""
 
-import builtins
 import re
-import types
 from collections.abc import Iterator
 
 from kb import packages
 from kb.releases.lookup import State
 from kb.releases.storage import History
-from kb.sources.releases.complaints import Complaint, asking_frames, sources_of
+from kb.sources.releases.complaints import Complaint, asking_frames, is_pythons, sources_of
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.subjects import Subject, in_library
 
@@ -61,11 +59,6 @@ def owners(complaint: Complaint, situation: Situation) -> list[tuple[str, tuple[
     named = [cls for frame in asking_frames(complaint.error)[:4] for cls in re.findall(calls, frame.code)][:1]
     passing = re.findall(rf"{calls}(?:\*\*|[^()]{{0,2000}}?\b{complaint.name} ?=)", situation.text[:20_000])
     return [(cls, (), True) for cls in named] or [(cls, (), len(set(passing)) == 1) for cls in passing[:1]]
-
-
-def is_pythons(name: str) -> bool:
-    """Whether this is one of the language's own types or functions."""
-    return hasattr(builtins, name) or hasattr(types, name) or name in ("function", "module", "generator")
 
 
 def words_in(name: str) -> list[str]:

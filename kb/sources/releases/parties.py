@@ -10,10 +10,10 @@ from kb import packages
 from kb.releases.online.request import Wanted
 from kb.releases.release_numbers import numbers
 from kb.releases.storage import history_of
-from kb.sources.releases.complaints import Complaint, sources_of
+from kb.sources.releases.complaints import Complaint, is_pythons, sources_of
 from kb.sources.releases.import_names import installed_as, registered
 from kb.sources.releases.missing import USUAL_FOLDERS
-from kb.sources.releases.namesakes import is_pythons, owners
+from kb.sources.releases.namesakes import owners
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.traceback_versions import module_of
 

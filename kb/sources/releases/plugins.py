@@ -6,9 +6,8 @@ from kb.model.answer import CauseAnswer
 from kb.model.finding import Finding
 from kb.packages import Package
 from kb.sources.releases.callers import hosts, plugin_of
-from kb.sources.releases.complaints import Complaint, asking_frames
+from kb.sources.releases.complaints import Complaint, asking_frames, is_pythons
 from kb.sources.releases.findings import advising
-from kb.sources.releases.namesakes import is_pythons
 from kb.sources.releases.situation import Situation
 
 

@@ -49,9 +49,14 @@ def _findings(report: Report, question: Question) -> list[Finding]:
 
 
 def _retold(report: Report) -> Error | None:
-    """The title or the first sentence that tells of a missing name, where no error was pasted."""
-    errors = (Error(None, line, guessed=True) for line in report.words.splitlines()[:_MOST_LINES])
-    return next((error for error in errors if complaint_of(error)), None)
+    """The title or the first sentence that tells of a missing name, unless that error was left behind."""
+    past = (complaint_of(error) for error in report.others if error.left_behind)
+    mended = {complaint.name for complaint in past if complaint}
+    for line in report.words.splitlines()[:_MOST_LINES]:
+        complaint = complaint_of(Error(None, line, guessed=True))
+        if complaint and complaint.name not in mended:
+            return complaint.error
+    return None
 
 
 def implied_versions(report: Report) -> dict[str, str]:

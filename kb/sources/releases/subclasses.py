@@ -8,8 +8,8 @@ from kb.releases import entries as e
 from kb.releases.changes import changes_of
 from kb.releases.lookup import Release, Target, target_named
 from kb.releases.storage import History
-from kb.sources.releases.complaints import Complaint, asking_frames
-from kb.sources.releases.namesakes import is_pythons, owners, was_lost, words_in
+from kb.sources.releases.complaints import Complaint, asking_frames, is_pythons
+from kb.sources.releases.namesakes import owners, was_lost, words_in
 from kb.sources.releases.situation import Situation
 from kb.sources.releases.subjects import Subject, in_library, in_owner
 from kb.sources.releases.traceback_versions import module_of

@@ -2,16 +2,13 @@
 
 import pytest
 
-import kb
-
-
-@pytest.fixture(autouse=True)
-def no_model(monkeypatch):
-    monkeypatch.setenv("KB_MODEL", "none")
+from kb.report_reader import read_report
+from kb.sources.releases.source import explain
 
 
 def action(text):
-    advice = kb.search(text).advice
+    finding = explain(read_report(text))
+    advice = finding and finding.advice
     return advice.text.split("\n\n")[0] if advice else ""
 
 
@@ -104,4 +101,19 @@ def test_a_fork_is_suggested_only_of_a_library_in_pure_python():
 def test_a_name_with_other_digits_is_no_typo():
     assert "Write" not in action(
         "ImportError: cannot import name 'Qwen2_5_VLVideoProcessor' from 'transformers'"
+    )
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "ModuleNotFoundError: No module named 'cv2'",
+        "ImportError: cannot import name 'HfFolder' from 'huggingface_hub'",
+    ],
+)
+def test_a_title_does_not_revive_an_error_that_was_fixed(error):
+    traceback = f'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\n    go()\n{error}'
+    assert "pip install" in action(f"{error}\n```\n{traceback}\n```")
+    assert "pip install" not in action(
+        f"{error}\n```\n{traceback}\n```\nI fixed that, but now the loss is nan."
     )

@@ -3,7 +3,8 @@
 import pytest
 
 import kb
-from tests.kb.sources.releases.reports import SITE
+from kb.sources.releases.eras import explain_era
+from tests.kb.sources.releases.reports import SITE, installed, report
 
 REMOTE = "/root/.cache/huggingface/modules/transformers_modules/a/modeling_a.py"
 GENERATE = f"{SITE}/transformers/generation/utils.py"
@@ -28,7 +29,6 @@ def advice(monkeypatch, error, *paths, before=""):
         ("IndexError: tuple index out of range", [GENERATE, "a/modeling_a.py"], "", "`transformers_version`"),
         ("NameError: name 'Stripe' is not defined", [f"{SITE}/okapi/a.py"], "", "-U okapi"),
         ("AttributeError: 'Stripes' object has no attribute 'zebra'", [f"{SITE}/okapi/a.py"], "", "-U okapi"),
-        ("NameError: name 'LoraConfig' is not defined", [f"{SITE}/trl/trainer/a.py"], "", "install peft"),
         ("AttributeError: 'Trainer' object has no attribute 'accelerator_backend'", [], "", "lightning<"),
     ],
 )
@@ -98,3 +98,8 @@ def test_a_package_much_older_than_its_library_gets_the_library_of_its_day(monke
         monkeypatch, error, f"{SITE}/peft/peft_model.py", f"{SITE}/transformers/a.py", before=versions
     )
     assert (pin in found.commands[0] and not found.sure) if pin else found is None
+
+
+def test_an_undefined_name_of_an_extra_gets_that_package():
+    found = explain_era(report("name 'LoraConfig' is not defined", installed("trl/trainer/a.py")), None)
+    assert found.advice.commands == ("python -m pip install peft",) and not found.advice.sure
