@@ -68,6 +68,8 @@ bench: setup
 	$(BIN)/python -m benchmarks.threads --data $(DATA) $(DATA)/reports.jsonl $(DATA)/reports-test.jsonl
 	$(BIN)/python -m benchmarks.thread_training --data $(DATA) --embeddings
 	$(BIN)/python -m benchmarks.indexing --data $(DATA)
+	$(BIN)/python -m benchmarks.retagging --data $(DATA)
+	$(BIN)/python -m benchmarks.import_memory
 	$(BIN)/python -m benchmarks.syncing
 	$(BIN)/python -m benchmarks.deliveries
 	$(BIN)/python -m benchmarks.discord_burst
@@ -82,3 +84,4 @@ bench: setup
 # Takes about 4 GB of disk. The stores are kept, so a second run only measures.
 bench-large: setup
 	$(BIN)/python -m benchmarks.scale --data $(DATA) --million --stores build/stores
+	$(BIN)/python -m benchmarks.word_search --data $(DATA) --million --stores build/stores --rounds 3

@@ -40,10 +40,10 @@ def main() -> None:
 
 
 def compare(threads: list[Item], device: str, every: int, goal: int) -> None:
-    from sentence_transformers import (
-        SentenceTransformer,
-    )  # not at the top: reading processes import this file
+    import torch  # not at the top: reading processes import this file
+    from sentence_transformers import SentenceTransformer
 
+    torch.set_num_threads(os.cpu_count() or 1)  # as ours uses every core, whatever OMP_NUM_THREADS says
     texts = sorted(map(raw_text, threads), key=len, reverse=True)
     timed = [text for place, text in enumerate(texts) if place // PLAIN_BATCH % every == every // 2]
     plain = SentenceTransformer(str(download_model(with_torch_weights=True).folder), device=device)
