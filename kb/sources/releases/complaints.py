@@ -92,7 +92,7 @@ _PARTS = {
 
 def complaint_of(error: Error, text: str = "") -> Complaint | None:
     """What the error says is missing. The report's text may show the import that a cut message lacks."""
-    message = " ".join(error.message[:1000].split())
+    message = " ".join(error.message[:1000].replace(".<locals>", "").split())
     for kind, hint, shape in _SHAPES:
         if hint not in message:
             continue

@@ -72,6 +72,9 @@ def _old_caller(error: Error, report: Report, as_of: str | None) -> Finding | No
     if not (library and user) or parties[0] != error.frames[-1].library:
         return None
     theirs, yours = (_readers_release(name, report, as_of) for name in (user, library))
+    is_guessed = [packages.canonical(name) not in report.versions for name in (user, library)]
+    if is_guessed == [False, True]:
+        return None  # with an old release of one, the reader may well have the other of that time
     if not (theirs and yours) or date.fromisoformat(yours.date) - date.fromisoformat(theirs.date) < _AN_ERA:
         return None
     of_its_day = [each.version for each in published(library) if each.date <= theirs.date and not each.yanked]

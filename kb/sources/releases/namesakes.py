@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kb import packages
-from kb.releases.lookup import State
+from kb.releases.lookup import State, timeline
 from kb.releases.storage import History
 from kb.sources.releases.complaints import Complaint, asking_frames, is_pythons, sources_of
 from kb.sources.releases.situation import Situation
@@ -29,7 +29,9 @@ def namesakes(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
         for history in situation.defining(owner):
             origin = _origin(owner, history, complaint, situation)
             if origin is not False:
-                found = in_library(history, (owner, *method), complaint, situation)
+                found = list(in_library(history, (owner, *method), complaint, situation))
+                if not (origin or situation.shows(history.package) or _is_common(history)):
+                    found = [each for each in found if each.history is history]  # a copy's bases say nothing
                 (shown if origin else guessed).extend(found)
         for subject in shown:
             if subject.changed or (named and complaint.kind == "keyword"):
@@ -75,13 +77,14 @@ def _telling(
     # A model's own code brings classes that a library may have copied, as diffusers did ChatGLM's.
     if not in_use and _REMOTE_CODE.search(situation.text):
         return []
-    is_unique = len(situation.defining(path[0])) == 1  # only one library ever had a class of this name
+    definers = situation.defining(path[0])
     common = in_use or _having("stated", had)
     if not common and complaint.counts:  # a count says less than a name
         return []
     common = common or _having("named_in_prose", had)
     in_owner, in_name = len(words_in(" ".join(path))), len(words_in(complaint.name or "argument"))
     if common:
+        is_unique = sum(map(_is_common, definers)) == 1
         is_anybodys = complaint.kind == "member" and path[0] in _IN_EVERY_FRAMEWORK
         is_telling, certain = (
             in_owner + in_name + is_unique > 2 and not (is_anybodys and len(complaint.name) < _LONG_NAME),
@@ -89,7 +92,7 @@ def _telling(
         )
     else:  # among a hundred libraries, nearly any short name is somebody's
         is_telling, certain = (
-            in_owner > 1 and in_owner + in_name + is_unique > 3,
+            in_owner > 1 and in_owner + in_name + (len(definers) == 1) > 3,
             in_name > 1 and len(words_in(path[0])) > 2,
         )
     likeliest = common or had
@@ -110,7 +113,9 @@ def _alone_in_losing(
     else:
         is_telling = not complaint.required and (path[0][0].isupper() or in_owner + in_name > 2)
     lost = [each for each in guessed if was_lost(each)]
-    if complaint.name and in_owner + in_name == 2:  # two plain words tell only at the top of a package
+    if complaint.counts:  # which tell only where the arguments became keyword-only
+        lost = [each for each in lost if timeline(each.history, each.target)[-1].state is State.PRESENT]
+    elif in_owner + in_name == 2:  # two plain words tell only at the top of a package
         lost = [each for each in lost if each.target.module == each.history.package]
     if not is_telling or path[0] in _IN_EVERY_FRAMEWORK or _REMOTE_CODE.search(situation.text):
         return []
@@ -123,6 +128,10 @@ def was_lost(subject: Subject) -> bool:
     """Whether the library had the name for a good while, and its latest release has not."""
     having = sum(answer.state is State.PRESENT for answer in subject.answers)
     return subject.answers[-1].state is State.ABSENT and having >= len(subject.answers) * _LASTING_SHARE
+
+
+def _is_common(history: History) -> bool:
+    return packages.has(history.package, "named_in_prose")
 
 
 def _having(trait: packages.Trait, subjects: list[Subject]) -> list[Subject]:

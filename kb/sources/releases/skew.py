@@ -18,7 +18,7 @@ from kb.sources.releases.missing import hidden_by_a_namesake, is_own_folder
 from kb.sources.releases.namesakes import namesakes, words_in
 from kb.sources.releases.online import library_subject
 from kb.sources.releases.situation import Situation
-from kb.sources.releases.subclasses import inherited, overridden
+from kb.sources.releases.subclasses import inherited, overridden, stood_in
 from kb.sources.releases.subjects import Subject, as_required, in_module
 
 # Few people still run the oldest releases, so a name that only those lack is as likely a broken install.
@@ -49,7 +49,7 @@ def _subject(complaint: Complaint, situation: Situation) -> Subject | None:
     """The library's name that the complaint is most likely about."""
     if complaint.kind not in ("member", "keyword"):
         return in_module(complaint, situation)
-    for search in (overridden, namesakes, inherited):
+    for search in (overridden, namesakes, inherited, stood_in):
         if candidates := list(search(complaint, situation)):
             return max(candidates, key=_rank)
     return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from kb import packages
 from kb.releases import entries as e
 from kb.releases.changes import changes_of
-from kb.releases.lookup import Release, Target, target_named
+from kb.releases.lookup import Release, State, Target, target_named
 from kb.releases.storage import History
 from kb.sources.releases.complaints import Complaint, asking_frames, is_pythons
 from kb.sources.releases.namesakes import owners, was_lost, words_in
@@ -52,6 +52,52 @@ def inherited(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
     found = [each for each in found if each.certain] or found
     if len({each.history.package for each in found}) == 1:
         yield from (each._replace(subclass=cls, overridden=bool(method), guessed=True) for each in found)
+
+
+def stood_in(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
+    """A library's own line meeting a patch, a copy or a configuration that stands in for one of its classes.
+
+    The classes near that line which gained the name say what the stand-in was written before.
+    """
+    frame = next((each for each in asking_frames(complaint.error) if each.library != "torch"), None)
+    module = frame and module_of(frame)
+    history = situation.history(module) if module else None
+    if not (module and history) or complaint.counts or complaint.required or _is_passed_on(complaint):
+        return
+    *path, last = complaint.owner.split(".")
+    cls = last if complaint.kind == "member" else ""
+    method = () if cls else ("forward" if "forward" in last else last,)
+    if is_pythons(cls) or method == ("__init__",) or (path and history.definers(path[-1])):
+        return
+    for home in _beside(history, module) if cls else [module]:
+        for name in history.names(home):
+            base, _, member = name.partition(".")
+            if member == (complaint.name if cls else method[0]) and (not cls or _ends_alike(cls, base)):
+                subject = in_owner(history, Target(home, (base, *method)), complaint)
+                if subject and _was_gained(subject):
+                    yield subject._replace(certain=False, subclass=cls, overridden=not cls)
+
+
+def _is_passed_on(complaint: Complaint) -> bool:
+    """Whether the reader's own lines give the keyword, so that the library only handed it on."""
+    own = (frame.code for frame in complaint.error.frames if frame.library is None)
+    return any(f"{complaint.name}=" in code for code in own)
+
+
+def _beside(history: History, module: str) -> list[str]:
+    """The modules of one model's folder, or else the module alone."""
+    folder = module.rpartition(".")[0]
+    if folder.count(".") < 2:
+        return [module]
+    return [each for each in history.modules() if each.rpartition(".")[0] == folder]
+
+
+def _was_gained(subject: Subject) -> bool:
+    """Whether the class or method was there for a time before it had the name."""
+    first = next((at for at, answer in enumerate(subject.answers) if answer.state is State.PRESENT), 0)
+    target = subject.target
+    owner = target._replace(keyword=None) if target.keyword else target._replace(names=target.names[:-1])
+    return first > 0 and Release(subject.history, first - 1).find(owner).state is State.PRESENT
 
 
 def _is_a_librarys(cls: str, situation: Situation) -> bool:

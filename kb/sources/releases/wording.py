@@ -19,10 +19,10 @@ from kb.sources.releases.steps import Step
 _A_SLIP = 0.88  # how alike a mistyped name is. Less alike, it is another model's or a fork's
 
 
-def removed(case: Case, span: Span, lacks: int, *, may_be_older: bool, sure: bool) -> Finding:
+def removed(case: Case, span: Span, lacks: int, *, may_be_older: bool, sure: bool) -> Finding | None:
     """The step for code that is older than the library."""
     if case.is_asked_by_itself:
-        return _mixed(case, span)
+        return None if case.complaint.kind == "member" else _mixed(case, span)
     step = steps.for_old_code(case, span, lacks, may_be_older)
     title = f"The code was written for an older {case.library}"
     return _finding(case, "removed", title, step, case.fact(span), sure and case.lacking(lacks))
@@ -40,8 +40,9 @@ def maybe_removed(case: Case, unread: Span) -> Finding:
 
 def too_old(case: Case, span: Span, sure: bool) -> Finding:
     """The step for a library that is older than the code."""
-    if case.is_asked_by_itself:
+    if case.is_asked_by_itself and case.complaint.kind != "member":
         return _mixed(case, span)
+    sure = sure and not case.is_asked_by_itself  # then a later release mended its own oversight
     step = steps.for_old_library(case, span, sure and case.subject.certain)
     # Older releases may have set such an attribute in a way that their source does not show.
     step = step._replace(sure=case.subject.answers[span.first].entry != entries.INSTANCE)
@@ -179,7 +180,7 @@ def never_released(case: Case, position: int) -> Finding:
         typed = case.complaint.name.rpartition(".")[2]
         action = f"Write `{near}` instead of `{typed}`: it is the nearest name that {case.library} has."
         is_a_slip = near.lower() == typed.lower() and case.caller.kind == "own"
-    elif _is_compiled(case.library):  # which no project carries a copy of
+    elif target.keyword or _is_compiled(case.library):  # a fork is then no likelier than a mistake
         return stating("api-changed", fact, False)
     title = "It is a typo, or from a fork or an unread release"
     return _finding(case, "never-released", title, Step(action), fact, is_a_slip)
@@ -193,7 +194,7 @@ def _mistyped(case: Case, position: int) -> str | None:
 
 
 def _is_compiled(distribution: str) -> bool:
-    return any(release.wheels and "3 any" not in release.wheels for release in published(distribution)[-1:])
+    return any(set(release.wheels) - {"3 any"} for release in published(distribution)[-1:])
 
 
 def _reach(case: Case) -> str:

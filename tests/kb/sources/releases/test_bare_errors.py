@@ -79,6 +79,8 @@ def test_the_name_alone_gives_the_step(text, step):
         "TypeError: load() takes 1 positional argument but 2 were given",
         "AttributeError: 'ZebraTrainer' object has no attribute 'num_gpus'",
         "TypeError: Encoder.__init__() got an unexpected keyword argument 'dropout'",
+        "AttributeError: 'Phi3VProcessor' object has no attribute 'chat_template'",
+        "TypeError: evaluate() takes 2 positional arguments but 3 were given",
         "TypeError: forward() got an unexpected keyword argument 'labels'",
     ],
 )

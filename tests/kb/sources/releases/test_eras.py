@@ -89,6 +89,7 @@ def test_an_upgrade_stops_where_another_package_would_have_to_follow(monkeypatch
     ("versions", "pin"),
     [
         ("peft==0.4.0\ntransformers==4.46.0", "transformers==4.30.2"),
+        ("peft==0.4.0", None),
         ("peft==0.13.2\ntransformers==4.46.0", None),
     ],
 )
