@@ -66,7 +66,7 @@ def stood_in(complaint: Complaint, situation: Situation) -> Iterator[Subject]:
         return
     *path, last = complaint.owner.split(".")
     cls = last if complaint.kind == "member" else ""
-    method = () if cls else ("forward" if "forward" in last else last,)
+    method: tuple[str, ...] = () if cls else ("forward" if "forward" in last else last,)
     if is_pythons(cls) or method == ("__init__",) or (path and history.definers(path[-1])):
         return
     for home in _beside(history, module) if cls else [module]:
