@@ -1,11 +1,13 @@
 """What is worked out from the failure files, kept between runs in the home folder and in the install.
 
-A file is a checksum and then marshalled data. One that is missing or damaged is as good as empty.
+A file is a checksum, marshalled values, and a tail of plain bytes, which are not copied on reading. One that
+is missing or damaged is as good as empty.
 """
 
 import marshal
 import mmap
 import os
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,10 +15,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kb import settings
+from kb import settings, tables
 from kb.failure_loader.corpus import Corpus
 from kb.files import write_atomically
-from kb.tables import BUILT, MARSHAL_FORMAT
+
+BUILT = tables.BUILT
 
 Value = TypeVar("Value")
 
@@ -26,25 +29,25 @@ def own_folder() -> Path:
 
 
 def read(path: Path) -> dict[str, Any]:
-    """What `write` put there, or nothing."""
-    with (
-        suppress(OSError, EOFError, ValueError, TypeError),
-        path.open("rb") as file,
-        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped,  # which spares a copy
-        memoryview(mapped)[4:] as content,
-    ):
-        if mapped[:4] == zlib.crc32(content).to_bytes(4):
-            return dict(marshal.loads(content))
-    return {}
+    """The values that `write` put there, or nothing."""
+    return read_with_tail(path)[0]
 
 
-def read_built(name: str) -> dict[str, Any]:
-    """What the install brought along under this name, or nothing."""
-    return read(BUILT / name)
+def read_with_tail(path: Path) -> tuple[dict[str, Any], memoryview]:
+    """The values and the tail. That stays mapped, but not on Windows, which cannot replace such a file."""
+    with suppress(OSError, EOFError, ValueError, TypeError), path.open("rb") as file:
+        if sys.platform == "win32":
+            content = memoryview(file.read())
+        else:
+            content = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+        if content[:4] == zlib.crc32(content[4:]).to_bytes(4):
+            values, length = marshal.loads(content[4:])
+            return dict(values), content[len(content) - length :]
+    return {}, memoryview(b"")
 
 
-def write(path: Path, values: dict[str, Any]) -> None:
-    content = marshal.dumps(values, MARSHAL_FORMAT)
+def write(path: Path, values: dict[str, Any], tail: bytes = b"") -> None:
+    content = marshal.dumps((values, len(tail)), tables.MARSHAL_FORMAT) + tail
     with suppress(OSError):  # a read-only home only makes start-up slower
         write_atomically(path, zlib.crc32(content).to_bytes(4) + content)
 

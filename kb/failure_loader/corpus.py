@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     digest: str  # of its file and of the parser. Empty if it came from neither
     keys: tuple[str, ...]  # `key_of` each wording
     openings: str  # the first run of letters of each wording, or "-". One string loads faster than many
-    failure: Failure | bytes
+    failure: Failure | bytes | memoryview
 
 
 class Corpus(Mapping[str, Failure]):
@@ -38,6 +38,14 @@ class Corpus(Mapping[str, Failure]):
         if id not in self._unpacked:
             self._unpacked.setdefault(id, _unpacked(entry.failure, entry.path))
         return self._unpacked[id]
+
+    def __reduce__(self) -> tuple[type["Corpus"], tuple[list[Entry]]]:
+        """For another process, which cannot be handed a view of a mapped file."""
+        entries = [
+            entry._replace(failure=bytes(entry.failure)) if isinstance(entry.failure, memoryview) else entry
+            for entry in self.entries.values()
+        ]
+        return Corpus, (entries,)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.entries)
@@ -84,7 +92,7 @@ def packed(failure: Failure) -> bytes:
     return zlib.compress(marshal.dumps(asdict(failure) | {"path": ""}, MARSHAL_FORMAT))
 
 
-def _unpacked(content: bytes, path: str) -> Failure:
+def _unpacked(content: bytes | memoryview, path: str) -> Failure:
     fields: dict[str, Any] = marshal.loads(zlib.decompress(content))
     fields["messages"] = tuple(Message(**message) for message in fields["messages"])
     for cause in fields["causes"]:

@@ -92,21 +92,39 @@ def _load(stamps: tuple[tuple[str, int, int], ...]) -> Corpus:
     """The kept entries while no file has been touched, and otherwise those of the files as they are."""
     parser, path = cache.stamp_of_code(__name__), cache.own_folder() / PACKED
     listing = hashlib.sha256(marshal.dumps(stamps, _WITHOUT_REFERENCES)).digest()
-    kept = cache.read(path)
-    entries = list(map(Entry._make, kept.get(parser, ())))
-    if kept.get("listing") != listing or len(entries) < len(stamps):  # a broken file is named every time
-        built = map(Entry._make, cache.read_built(PACKED).get(parser, ()))
-        parsed = {entry.digest: entry for entry in (*built, *entries)}
-        before, entries = entries, list(_entries([stamp[0] for stamp in stamps], parser, parsed))
-        if kept.get("listing") != listing or entries != before:
-            cache.write(path, {"listing": listing, parser: list(map(tuple, entries))})
+    kept_for, kept = _read(path, parser)
+    if kept_for == listing and len(kept) == len(stamps):  # a broken file is tried, and named, every time
+        return Corpus(kept)
+    parsed = {entry.digest: entry for entry in (*_read(cache.BUILT / PACKED, parser)[1], *kept)}
+    entries = list(_entries([stamp[0] for stamp in stamps], parser, parsed))
+    if (kept_for, len(kept)) != (listing, len(entries)):
+        _write(path, entries, listing)
     return Corpus(entries)
 
 
 def write_without_paths(corpus: Corpus, path: Path) -> None:
     """Writes the entries so that they serve the same files wherever those lie."""
-    entries = [tuple(entry._replace(path="")) for entry in corpus.entries.values()]
-    cache.write(path, {cache.stamp_of_code(__name__): entries})
+    _write(path, [entry._replace(path="") for entry in corpus.entries.values()], b"")
+
+
+def _write(path: Path, entries: list[Entry], listing: bytes) -> None:
+    """The packed failures go in the tail, as an answer needs few of them."""
+    rows, tail = [], bytearray()
+    for *fields, failure in entries:
+        assert not isinstance(failure, Failure)
+        rows.append((*fields, len(tail), len(tail) + len(failure)))
+        tail += failure
+    cache.write(path, {cache.stamp_of_code(__name__): (listing, rows)}, bytes(tail))
+
+
+def _read(path: Path, parser: str) -> tuple[bytes, list[Entry]]:
+    """The listing and the entries, if this parser wrote them."""
+    values, tail = cache.read_with_tail(path)
+    listing, rows = values.get(parser, (b"", ()))
+    return listing, [
+        Entry(id, its_path, digest, keys, openings, tail[start:end])
+        for id, its_path, digest, keys, openings, start, end in rows
+    ]
 
 
 def _entries(paths: list[str], parser: str, parsed: dict[str, Entry]) -> Iterator[Entry]:

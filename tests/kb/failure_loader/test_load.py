@@ -1,3 +1,4 @@
+import pickle
 import shutil
 
 import pytest
@@ -76,6 +77,14 @@ def test_a_file_is_parsed_once_and_not_read_again(team, monkeypatch):
     parsed = load.load_corpus()
     monkeypatch.delattr(load, "_content")
     assert as_a_new_process() == parsed
+
+
+def test_a_kept_corpus_can_be_sent_to_another_process_and_outlives_its_file(team, kb_home):
+    parsed = load.load_corpus()
+    load._load.cache_clear()
+    corpus = load.open_corpus()
+    shutil.rmtree(kb_home / "cache")
+    assert pickle.loads(pickle.dumps(corpus)).failures == corpus.failures == parsed
 
 
 def test_only_the_edited_file_is_parsed_again(team, monkeypatch):
