@@ -44,6 +44,19 @@ def explain_namesake(complaint: Complaint, situation: Situation) -> Finding | No
     return None
 
 
+def explain_unbuilt(complaint: Complaint, situation: Situation) -> Finding | None:
+    """A package's source, imported from a checkout, that lacks the version file which its setup writes."""
+    package, _, last = complaint.name.partition(".")
+    frame = complaint.error.frames[-1] if complaint.error.frames else None
+    if complaint.kind != "module" or last not in ("version", "_version"):
+        return None
+    if frame is None or "-packages" in frame.path or not f"/{frame.path}".endswith(f"/{package}/__init__.py"):
+        return None
+    action = f"Install the checkout that holds `{package}`: in its top folder, run {install('-e', '.')}."
+    fact = f"`{package}` was imported from its source, and its setup has not yet written `{last}.py`."
+    return _finding("unbuilt-checkout", "The checkout was never installed", action, fact, package, False)
+
+
 def _local_file(complaint: Complaint) -> str:
     """The project's file that the message shows or, before Python 3.7, the script that failed to import."""
     frames = complaint.error.frames

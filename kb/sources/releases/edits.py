@@ -18,10 +18,10 @@ def edit(case: Case, span: Span, lacks: int) -> str | None:
 
 
 def likeliest(case: Case, span: Span, lacks: int) -> str | None:
-    """The same for a name that seems to have been lengthened, as `get_feature_names` was with `_out`."""
+    """The same for a name that seems to have been made public, or lengthened as `get_feature_names` was."""
     new = replacements.likely_successor(case.history, case.subject.target, span, lacks)
     old = case.complaint.name
-    if not (new and new.startswith(f"{old}_") and case.caller.may_be_edited):
+    if not (new and (new.startswith(f"{old}_") or old == f"_{new}") and case.caller.may_be_edited):
         return None
     return _placed(f"write `{new}` instead of `{old}`", case)
 

@@ -4,7 +4,7 @@ from kb.model.finding import Finding
 from kb.model.report import Error
 from kb.sources.releases.architectures import explain_model_type
 from kb.sources.releases.complaints import Complaint
-from kb.sources.releases.copies import explain_namesake
+from kb.sources.releases.copies import explain_namesake, explain_unbuilt
 from kb.sources.releases.missing import explain_missing
 from kb.sources.releases.plugins import explain_plugin
 from kb.sources.releases.situation import Situation
@@ -20,7 +20,7 @@ def explain_error(
         return explain_model_type(model_type, error, situation)
     if complaint is None:
         return explain_failed_import(error, situation)
-    explanations = [explain_plugin, explain_missing, explain_namesake, explain_skew]
+    explanations = [explain_plugin, explain_unbuilt, explain_missing, explain_namesake, explain_skew]
     if error not in situation.report.warnings:  # a library may try an import, and do without
         explanations.append(explain_unrecorded)
     for explanation in explanations:

@@ -8,6 +8,7 @@ from kb import packages
 from kb.model.finding import Finding
 from kb.releases import entries as e
 from kb.releases.lookup import ABSENT, Release, State, is_made_at_run_time, last_to_load, may_be_served
+from kb.releases.published import published
 from kb.releases.release_numbers import last_patches, minor, numbers
 from kb.releases.spans import Span, requirement, spans
 from kb.sources.releases import wording
@@ -215,6 +216,8 @@ def _too_old(case: Case, span: Span) -> Finding | None:
     may_be_unpickled = packages.has(case.history.package, "often_pickled") and not case.complaint.error.frames
     if case.subject.subclass and not (case.subject.certain or case.stated):
         return None  # as likely a class that does not extend this one at all
+    if case.subject.subclass and case.subject.answers[span.first].entry == e.INSTANCE:
+        return None  # the base may set it only for some of its subclasses
     is_private = case.complaint.kind == "member" and case.complaint.name.startswith("_")
     is_read_inside = case.is_asked_by_itself or may_be_unpickled or (is_private and not case.caller.frame)
     if case.subject.answers[span.first].entry == e.INSTANCE and is_read_inside:
@@ -254,9 +257,24 @@ def _broken(case: Case, span: Span) -> Finding | None:
         return None  # the library's has it, so this one is more likely somebody else's
     if case.complaint.kind == "keyword" and (entry.startswith(e.TOLERATED) or not case.subject.certain):
         return None
-    finding = wording.broken_install(case, span)
+    if span.first == 0 and _may_predate_the_history(case):
+        finding = wording.older_than_history(case, span)
+    else:
+        finding = wording.broken_install(case, span)
     is_in_every_release = span.first == 0 and span.last == len(case.history.releases) - 1
     return replace(finding, rules_out=("release-change",)) if is_in_every_release else finding
+
+
+def _may_predate_the_history(case: Case) -> bool:
+    """Whether the release may be older than those read. A submodule that loaded shows a working install."""
+    target, first = case.subject.target, numbers(case.history.releases[0])
+    is_in_a_submodule = (
+        case.complaint.kind in ("import", "attribute") and target.module != case.history.package
+    )
+    if case.stated or not is_in_a_submodule or case.history.module(target.dotted):
+        return False
+    is_half_loaded = "partially initialized" in case.complaint.error.message or case.is_asked_by_itself
+    return not is_half_loaded and any(numbers(each.version) < first for each in published(case.library))
 
 
 def _is_raised_inside(case: Case) -> bool:

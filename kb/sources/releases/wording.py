@@ -128,6 +128,17 @@ def newer_than_history(case: Case, span: Span) -> Finding:
     return _finding(case, "newer-than-history", title, step, case.fact(span), False)
 
 
+def older_than_history(case: Case, span: Span) -> Finding:
+    """An upgrade, for a name that even the first release which was read has."""
+    step = Step(
+        f"Upgrade {case.library}: {install('-U', case.library)}. Then restart Python.",
+        "So yours is likely older still. If it is not, reinstall it.",
+    )
+    return _finding(
+        case, "too-old", f"Your {case.library} is older than the code", step, case.fact(span), False
+    )
+
+
 def other_patch(case: Case, span: Span) -> Finding:
     """The patch that was read: a name may come in a patch, or be put back by one."""
     assert case.position is not None

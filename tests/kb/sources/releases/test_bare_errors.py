@@ -59,6 +59,12 @@ def action(text):
             "ImportError: cannot import name 'flash_attn_varlen_func' from 'flash_attn'",
             "--no-build-isolation",
         ),
+        ("AttributeError: module 'torchvision.transforms' has no attribute 'Resize'", "-U torchvision"),
+        ("ImportError: cannot import name 'AutoModel' from 'transformers'", "--force-reinstall"),
+        (
+            "AttributeError: module 'torchvision.transforms.functional' has no attribute '_get_image_size'",
+            "Write `get_image_size`",
+        ),
         ("When I resize it, PIL.Image has no attribute 'ANTIALIAS'", '"pillow<10.0"'),
     ],
 )
@@ -81,6 +87,7 @@ def test_the_name_alone_gives_the_step(text, step):
         "TypeError: Encoder.__init__() got an unexpected keyword argument 'dropout'",
         "AttributeError: 'Phi3VProcessor' object has no attribute 'chat_template'",
         "TypeError: evaluate() takes 2 positional arguments but 3 were given",
+        "transformers==4.30.2\nAttributeError: 'ZebraModel' object has no attribute 'lm_head'",
         "TypeError: forward() got an unexpected keyword argument 'labels'",
     ],
 )

@@ -318,3 +318,9 @@ def test_a_pin_goes_before_the_next_major_version_of_the_package_that_asks(user)
     user({"1.0.0": USES, "2.0.0": FREE})
     advice = explain(report(GONE, IN_USER)).advice
     assert advice.commands == ('python -m pip install "zebra<2.0"',) and '"user>=2.0"' in advice.text
+
+
+@pytest.mark.parametrize("package", ["mmdet", "quagga"])
+def test_a_checkout_that_lacks_its_version_file_is_installed(package):
+    frame = own("from .version import __version__", f"/work/repo/{package}/__init__.py")
+    assert "install -e ." in action(f"No module named '{package}.version'", frame)
