@@ -12,7 +12,10 @@ def not_installed(import_name: str, requirement: str) -> CauseAnswer:
     """The cause, with its command. It is not sure where pip must compile, which often fails in its turn."""
     compiles = packages.has(import_name, "compiles_with_torch")
     command = install(requirement, "--no-build-isolation") if compiles else install(requirement)
-    fix = f"Install it with the Python that runs your code: {command}.\n\n{origin(import_name, requirement)}"
+    action = f"Install it with the Python that runs your code: {command}."
+    if packages.has(import_name, "quoted") and not packages.has(import_name, "without_torch"):
+        action += " For a cloned project, add the version that its requirements name."
+    fix = f"{action}\n\n{origin(import_name, requirement)}"
     return CauseAnswer(
         id="not-installed",
         title="It is not installed in this environment",

@@ -266,12 +266,10 @@ def _broken(case: Case, span: Span) -> Finding | None:
 
 
 def _may_predate_the_history(case: Case) -> bool:
-    """Whether the release may be older than those read. A submodule that loaded shows a working install."""
-    target, first = case.subject.target, numbers(case.history.releases[0])
-    is_in_a_submodule = (
-        case.complaint.kind in ("import", "attribute") and target.module != case.history.package
-    )
-    if case.stated or not is_in_a_submodule or case.history.module(target.dotted):
+    """Whether the reader's release may be older than any that was read."""
+    first = numbers(case.history.releases[0])
+    is_a_name = case.complaint.kind in ("import", "attribute") and not case.complaint.name.startswith("__")
+    if case.stated or not is_a_name or case.history.module(case.subject.target.dotted):
         return False
     is_half_loaded = "partially initialized" in case.complaint.error.message or case.is_asked_by_itself
     return not is_half_loaded and any(numbers(each.version) < first for each in published(case.library))

@@ -177,7 +177,9 @@ def test_every_action_of_the_corpus_still_holds_its_commands_in_their_longest_sp
             advice = fitted_advice(advice_from_cause(cause, "cause"), rewriter)
             action = advice.text.split("\n\n")[0]
             assert len(action) <= 300 and len(advice.text) <= 700
-            if len(advice.commands) < len(cause.commands) or not all(
+            if action.startswith("Use a build of the application"):  # its command is not for this one
+                assert action.endswith("` there.")
+            elif len(advice.commands) < len(cause.commands) or not all(
                 one in action for one in advice.commands
             ):
                 cut.append(f"{failure.id}/{cause.id}: {action}")

@@ -60,7 +60,7 @@ def action(text):
             "--no-build-isolation",
         ),
         ("AttributeError: module 'torchvision.transforms' has no attribute 'Resize'", "-U torchvision"),
-        ("ImportError: cannot import name 'AutoModel' from 'transformers'", "--force-reinstall"),
+        ("ImportError: cannot import name 'AutoModel' from 'transformers'", "-U transformers"),
         (
             "AttributeError: module 'torchvision.transforms.functional' has no attribute '_get_image_size'",
             "Write `get_image_size`",
@@ -126,3 +126,8 @@ def test_a_title_does_not_revive_an_error_that_was_fixed(error):
     assert "pip install" not in action(
         f"{error}\n```\n{traceback}\n```\nI fixed that, but now the loss is nan."
     )
+
+
+def test_a_missing_library_that_changes_fast_is_to_be_taken_at_the_projects_version():
+    assert "its requirements" in action("ModuleNotFoundError: No module named 'pytorch_lightning'")
+    assert "its requirements" not in action("ModuleNotFoundError: No module named 'yaml'")
