@@ -85,6 +85,7 @@ class CauseFields(Fields):
     only_if: Signs = ()
     sure: bool | None = None
     applies: Ranges = {}
+    runs_on: Ranges = {}
     fixed_in: dict[Package, Annotated[str, _parsed_by(Version)]] = {}
     pins: Several[Annotated[str, _parsed_by(Requirement)]] = ()
     fixed_pins: Several[Annotated[str, _parsed_by(Requirement)]] = ()

@@ -66,6 +66,7 @@ class Cause:
     observed: Rule | None = None
     sure: bool | None = None  # whether it is sure with no cue. None: if it is the only cause
     applies: dict[str, str] = field(default_factory=dict)  # package -> specifier
+    runs_on: dict[str, str] = field(default_factory=dict)  # the same, but it bounds only the script
     fixed_in: dict[str, str] = field(default_factory=dict)  # package -> first release without the fault
     pins: tuple[str, ...] = ()
     fixed_pins: tuple[str, ...] = ()  # laid over the pins for the run that must pass

@@ -60,7 +60,8 @@ def _reason(cause: Cause, fresh: Sequence[Receipt]) -> str:
 
 
 def _leading_package(cause: Cause, shown: Sequence[Receipt]) -> str:
-    applies = (name for name in cause.applies if name != "python")  # that bound is seldom the point
+    # A bound on Python is seldom the point.
+    applies = (name for name in cause.applies | cause.runs_on if name != "python")
     wanted = (*(split_pin(pin)[0] for pin in cause.pins if "==" in pin), *cause.fixed_in, *applies)
     recorded = set.intersection(*(set(receipt.versions) for receipt in shown))
     quoted = (package.key for package in packages.having("quoted"))

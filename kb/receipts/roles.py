@@ -31,7 +31,7 @@ def _within(versions: Mapping[str, str], package: str, specifier: str) -> bool:
 
 def role_in(cause: Cause, versions: Mapping[str, str]) -> Role | None:
     """Whether the unchanged repro should fail or pass on these versions. None: it is not run there."""
-    if cause.repro is None:
+    if cause.repro is None or not all(_within(versions, *bound) for bound in cause.runs_on.items()):
         return None
     if cause.fixed_in and all(
         _within(versions, name, f">={first}") for name, first in cause.fixed_in.items()

@@ -29,7 +29,7 @@ def versions_that_matter(cause: Cause, versions: Mapping[str, str]) -> dict[str,
     names = set(map(packages.key_of, modules))
     if not all(packages.has(module, "without_torch") for module in modules - sys.stdlib_module_names):
         names.add("torch")
-    names |= {"python", *cause.applies, *cause.fixed_in, *with_pins(cause, {})}
+    names |= {"python", *cause.applies, *cause.runs_on, *cause.fixed_in, *with_pins(cause, {})}
     return {name: version for name, version in sorted(with_pins(cause, versions).items()) if name in names}
 
 

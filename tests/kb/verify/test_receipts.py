@@ -54,6 +54,12 @@ def test_a_cause_that_reproduces_nowhere_it_applies_falls_short(corpus, sound):
     assert (result.code, "reproduces in no stack" in result.output) == (1, True)
 
 
+def test_runs_on_picks_the_stacks(corpus, sound):
+    corpus.add(sound, runs_on={"tiny": ">=3"})
+    assert corpus.verify("--stack", "all").code == 0
+    assert corpus.outcomes() == {"current": "reproduced"}
+
+
 def test_a_version_fix_needs_both_halves(corpus):
     corpus.add(LEGACY, messages=BOTH_WORDINGS, applies={"tiny": "<3"}, fixed_in={"tiny": "3.0"})
     corpus.verify("--stack", "2020")

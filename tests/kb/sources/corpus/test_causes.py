@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from kb.model.failure import Cause, Failure, Message
@@ -45,6 +47,14 @@ def test_a_cue_is_quoted_and_a_value_outweighs_a_word():
 def test_nobody_is_told_to_upgrade_to_what_they_have():
     assert 'pip install "torch>=1.8"' in fix_of("old", versions={"torch": "1.4.0"})
     assert "old" not in [cause.id for cause in answered(versions={"torch": "2.1.0"}).causes]
+
+
+@pytest.mark.parametrize(("bound", "is_shown"), [("applies", False), ("runs_on", True)])
+def test_what_bounds_only_the_script_hides_the_cause_from_nobody(bound, is_shown):
+    bounded = Cause("bounded", "Bounded", "Swap them.", diff="-a\n+b\n", **{bound: {"torch": ">=2.3"}})
+    match = Match(replace(FAILURE, causes=(bounded, *FAILURE.causes)), {}, True, 1)
+    failure = advise(match, Clues(Report(versions={"torch": "1.13.1"})))
+    assert (failure.causes[0].id == "bounded") == is_shown
 
 
 def test_advice_fits_colab():
