@@ -44,12 +44,12 @@ def explain_missing(complaint: Complaint, situation: Situation) -> Finding | Non
         return _hidden_folder(complaint.owner, complaint.name) if complaint.kind == "import" else None
     name = complaint.name
     top = name.partition(".")[0]
-    if distribution := distribution_of(name):
-        return _known_package(complaint, distribution)
     if name in packages.registry() and (source := packages.registry()[name].source):
         return _known_package(complaint, source)
     if packages.has(name, "own_instructions"):
         return _special_package(complaint)
+    if distribution := distribution_of(name):
+        return _known_package(complaint, distribution)
     if history_of(name):
         return _hidden_folder(top, name.split(".")[1])
     is_a_part = top != name and situation.is_installed(top)

@@ -27,6 +27,8 @@ def faults_of(text, check, names):
         yield "a value in the action has no fallback"
     if any(found[0] in command for found in values for command in commands_in(action)):
         yield "a shell command holds a pasted value"
+    if "{{" in text and "}}" not in text:
+        yield "it doubles a brace, as only a message may"
     for command in commands_in(action):
         if command.startswith("pip") or re.search(r"pip install.* [\w.-]+(?:\[\w+\])?[<>]", command):
             yield f"`{command}` needs `python -m`, or quotes round its range"

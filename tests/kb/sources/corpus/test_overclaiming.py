@@ -124,3 +124,47 @@ def test_the_librarys_own_error_still_is(first_failure, text, failure):
 def test_the_cause_fits_the_build_and_the_program(first_failure, text, cause):
     first = first_failure(text).causes[0]
     assert (first.id if first.cue else None) == cause
+
+
+KEYWORD = "TypeError: TrainingArguments.__init__() got an unexpected keyword argument"
+NO_KEY = "OpenAIError: The api_key client option must be set either by passing api_key to the client"
+OLD_NUMBA = "RuntimeError: Cannot install on Python version 3.11.11; only versions >=3.6,<3.10 are supported."
+NO_SCRIPT = "FileNotFoundError: Couldn't find a dataset script at {} or any data file in the same directory."
+MIXED_ARROW = "ValueError: pyarrow.lib.IpcWriteOptions size changed, may indicate binary incompatibility."
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "sure"),
+    [
+        ("AttributeError: cannot assign module before Module.__init__() call", "super-not-called", True),
+        ("AttributeError: 'Wrapper' object has no attribute '_parameters'", "super-not-called", False),
+        (f"{KEYWORD} 'evaluation_strategy'", "evaluation-strategy", True),
+        (f"{KEYWORD} 'predict_with_generate'", "plain-arguments", True),
+        (f"{KEYWORD} 'max_seq_length'", "setting-of-trl", False),
+        (f"{KEYWORD} 'torch_empty_cache_steps'", "needs-upgrade", False),
+        (NO_KEY, "not-in-environment", True),
+        (f"I chose Ollama as the model.\n{NO_KEY}", "part-left-on-openai", False),
+        (OLD_NUMBA, "outside-range", True),
+        (f"Failed to build `llvmlite==0.36.0`\n{OLD_NUMBA}", "resolver-chose-old-numba", False),
+        (NO_SCRIPT.format("/data/qa.csv/qa.csv.py"), "file-as-name", True),
+        (NO_SCRIPT.format("/work/glue/glue.py"), "wrong-path", False),
+        (MIXED_ARROW, "not-restarted", False),
+        (f"I run it on Colab.\n{MIXED_ARROW}", "not-restarted", True),
+    ],
+)
+def test_a_cause_is_sure_only_where_the_report_settles_it(first_failure, text, cause, sure):
+    first = first_failure(text).causes[0]
+    assert (first.id, first.sure) == (cause, sure)
+
+
+@pytest.mark.parametrize(
+    ("text", "failure"),
+    [
+        ("AttributeError: 'LightningDistributedModule' object has no attribute '_parameters'", "module-init"),
+        ("ModuleNotFoundError: No module named 'langchain.schema.vectorstore'", "langchain-split"),
+        ("TypeError: argument 'ids': 'NoneType' object cannot be interpreted as an integer", "tokenizer-dec"),
+    ],
+)
+def test_a_near_wording_with_another_cause_is_left_alone(first_failure, text, failure):
+    claimed = first_failure(text)
+    assert not (claimed and claimed.id.startswith(failure))

@@ -20,3 +20,11 @@ def no_model(monkeypatch):
 def test_a_package_that_a_plain_install_would_not_give_gets_its_own_command(name, arguments, sure):
     advice = kb.search(traceback(f"ModuleNotFoundError: No module named '{name}'")).advice
     assert (advice.commands, advice.sure) == ((f"python -m pip install {arguments}",), sure)
+
+
+def test_a_package_that_is_another_on_each_system_gets_no_sure_install_where_the_system_is_unknown():
+    error = "ModuleNotFoundError: No module named 'triton'"
+    advice = kb.search(error).advice
+    assert (advice.sure, advice.commands) == (False, ())
+    on_windows = kb.search(f"I am on Windows 11.\n{error}").advice
+    assert on_windows.sure and on_windows.commands == ("python -m pip install triton-windows",)
