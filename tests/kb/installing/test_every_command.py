@@ -14,6 +14,7 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from uv import find_uv_bin
 
 from kb.engine import Engine
@@ -34,8 +35,10 @@ PLATFORMS = {"linux": "x86_64-manylinux_2_35", "windows": "windows", "macos": "m
 # These publish only source, which uv would have to build to learn what it needs.
 SOURCE_ONLY = (
     "antlr4-python3-runtime basicsr deepspeed docopt filterpy flash-attn gym llama-cpp-python openai-whisper"
+    " wget"
 )
 LINUX_ONLY = {"vllm", "sglang", "nvidia-nccl-cu12"}  # whoever has their errors on Windows runs them in WSL
+WINDOWS_ONLY = {"triton-windows"}  # the advice that names it says so
 UNREACHABLE = "Failed to fetch|Request failed|error sending request|timed out"
 
 COMMAND = re.compile(r"(?:pip install|uv add) (.+)")
@@ -65,7 +68,14 @@ def installs(text, setup):
                 sorted(word for word in words if not word.startswith("-") and not is_only_source(word))
             )
             system = "linux" if set(wanted) & LINUX_ONLY else setup.system or "linux"
+            if set(wanted) & WINDOWS_ONLY:
+                system = "windows"
             yield wanted, index and index[1], ".".join(python.split(".")[:2]), system
+
+
+def is_shown_on(cause, python):
+    """With a script, `applies` may bound only the example, so then every Python is tried."""
+    return not (python and cause.not_run) or python in SpecifierSet(cause.applies.get("python", ""))
 
 
 def corpus_commands(engine):
@@ -73,7 +83,8 @@ def corpus_commands(engine):
         rewriter = Rewriter(setup)
         for failure in engine.failures:
             for cause in failure.causes:
-                yield from installs(rewriter.rewritten(cause.advice).text, setup)
+                if is_shown_on(cause, setup.python):
+                    yield from installs(rewriter.rewritten(cause.advice).text, setup)
     notebook = Rewriter(Setup("3.12", "linux", tool="notebook"))
     for cause in (cause for failure in engine.failures for cause in failure.causes if cause.hosted_advice):
         yield from installs(notebook.rewritten(cause.hosted_advice).text, notebook.setup)
