@@ -5,21 +5,19 @@
 
 import re
 
-from kb.model.answer import Advice
-from kb.model.report import Report
-
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE | re.MULTILINE)
 
 
 _TITLE_OF_A_PROPOSAL = _any_of(
-    r"^\W*(?:rfc|feature|feat|new model|proposal|enhancement|roadmap|tracking|ci|flaky|docs?) ?[]:(]",
-    r"feature request|\[ci\]|\bflaky\b",
-    r"\b(?:ci|unit|build|jenkins|nightly) (?:tests? |is )?fail|\btests (?:are )?fail|\bfailing tests?\b",
+    r"^\W*(?:rfc|feature|feat|new model|proposal|enhancement|roadmap|tracking|docs?) ?[]:(]",
+    r"feature request|\bci\b|\bflaky\b",
+    r"\b(?:unit|build|jenkins|nightly) (?:tests? |is )?fail|\btests (?:are )?fail|\bfailing tests?\b",
     r"::test_|\btest_\w+\.py fail",
-    r"\b(?:should(?! i\b)|inconsisten|regression in|leak|incorrect|misleading|implement |behav|guide for)",
-    r"^\W*(?:support|add|allow|make|skip|fix|ensure|restrict|handle|handling|remove|pin|bump)\b(?! me)",
+    r"\b(?:should(?! i\b)|inconsisten|regression in|leak|incorrect|misleading|behav|guide for)",
+    r"^\W*(?:support|add|implement|allow|make|skip|fix|ensure|restrict|handle|handling|remove|pin|bump)"
+    r"\b(?! me)",
     r"\b(?:can|could) we (?:add|provide|have|support)\b|\bsupport the\b|\bsupport$",
 )
 _TEXT_OF_A_PROPOSAL = _any_of(
@@ -87,18 +85,12 @@ _PLEA = _any_of(
     r"\A.*[?？]|\A[\s\S]{0,250}(?<!you run)[?？]\s*\Z",  # the title, or a short text, ends in a question
     r"请问|请教|帮忙|怎么|如何|求助|为什么|什么原因",
 )
-_TRIED = r"\b(?:tr(?:y|ied)|reduc|decreas|lower|chang|modif|set|even|also use|no matter)[^?\n]{0,70}?"
 _CLAIM = _any_of(
-    r"\b(?:does ?n.?t|does not|is ?n.?t|is not|not (?!able)\w+|breaks?|broken|must)\b",
+    r"\b(?:(?:do|does|is) ?n.?t|not (?!able)\w+|breaks?|broken|must)\b",
     r"\b(?:causes?|triggers?|conflicts?)\b",
     r"\b(?:incompatib|crashes on|will raise|fails? (?:if|for|with)|raises?)",
 )
 _EXPECTS = _any_of(r"\b(?<!how )(?<!what )should(?! be the same| i\b)\b|\bminimal (?:\w+ )?(?:example|repro)")
-_SETTING = re.compile(r"--\w+(?:-\w+)+|\b[A-Z]+(?:_[A-Z]+){2,}(?==)|\bbatch(?= size|es)")
-_VARIABLE = re.compile(r"\b[A-Z]+(?:_[A-Z]+){2,}(?==)")
-_HAS_INSTALLED = _any_of(
-    r"\b(?:tried (?:to )?(?:re)?install|(?:is|are|already|have|'ve) installed)|已经?安装"
-)
 _QUOTED_ERROR = re.compile(r"\w*(?:Error|Exception|Warning)\b ?:.*")
 
 
@@ -115,18 +107,6 @@ def knows_the_cause(title: str, words: str) -> bool:
         not _is_denied(words, found.start()) for found in _HAS_THE_CURE.finditer(words)
     )
     return bool(cured or (_EXPLAINS.search(words) and not asks_for_help(words)))
-
-
-def has_tried(advice: Advice, report: Report) -> bool:
-    """Whether they say so of a setting in the advice, or show its variable set, or have installed in vain."""
-    their_own = report.text.replace(report.error.message, "") if report.error else report.text
-    if any(variable in their_own for variable in _VARIABLE.findall(advice.text)):
-        return True
-    if advice.commands and "No module named" in report.text and _HAS_INSTALLED.search(_flowed(report.words)):
-        return True
-    # People write `--max-model-len` as `max_model_len` too.
-    spellings = ("[-_ ]?".join(re.findall(r"[^\W_]+", each)) for each in _SETTING.findall(advice.text))
-    return any(re.search(_TRIED + spelling, report.words, re.IGNORECASE) for spelling in spellings)
 
 
 def reports_a_bug(title: str, words: str) -> bool:

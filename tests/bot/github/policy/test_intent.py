@@ -1,8 +1,6 @@
 import pytest
 
 from bot.github.policy import intent
-from kb.model.answer import Advice
-from kb.report_reader import read_report
 
 
 @pytest.mark.parametrize(
@@ -42,9 +40,3 @@ def test_who_knows_the_cause(title, words, knows):
 )
 def test_a_templates_questions_are_not_the_reporters(words, asks):
     assert intent.asks_for_help(words) == asks
-
-
-def test_a_setting_counts_as_tried_in_any_spelling_but_not_for_being_named():
-    advice = Advice("Start it with `--max-model-len 4096`.", True, "cause")
-    assert intent.has_tried(advice, read_report("I tried lowering max_model_len too."))
-    assert not intent.has_tried(advice, read_report("I serve it with --max-model-len 4096."))

@@ -24,8 +24,9 @@ Do that.
 """
 
 
-def reach(fields, leading="one", basis="cause"):
-    return reach_of(Advice("", True, basis, cause=leading), parse_failure(FILE.format(fields), "stops"))
+def reach(fields, leading="one", basis="cause", commands=()):
+    advice = Advice("", True, basis, commands, cause=leading)
+    return reach_of(advice, parse_failure(FILE.format(fields), "stops"))
 
 
 @pytest.mark.parametrize(
@@ -41,8 +42,9 @@ def test_the_file_says_whom_the_advice_helps(fields, leading, expected):
     assert reach(fields, leading) == expected
 
 
-def test_a_cause_read_from_the_releases_helps_anybody():
-    assert reach("helps: asker", "removed", "releases") == "anybody"
+def test_an_install_read_from_the_releases_helps_anybody_and_an_edit_whoever_can_make_it():
+    assert reach("helps: asker", "removed", "releases", ("pip install 'timm<1'",)) == "anybody"
+    assert reach("helps: asker", "removed", "releases") == "editor"
 
 
 def test_a_causes_own_audience_holds_even_if_it_was_read_from_the_releases():

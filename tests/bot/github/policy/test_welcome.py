@@ -51,23 +51,27 @@ def test_a_guess_is_not_offered(error, paths):
     assert "only the likeliest" in why_silent(error, paths, "Any ideas?", error)
 
 
-def test_a_command_that_is_quick_to_try_is_offered_to_whoever_heads_the_issue_with_the_error():
-    assert why_silent(HEADER, PACKAGE, LONG, HEADER) == "speaks"
-    assert "only the likeliest" in why_silent(HEADER, PACKAGE)
-    assert "only the likeliest" in why_silent(FORK, PACKAGE, LONG, FORK)
+def test_not_even_a_guess_that_is_quick_to_try_is_offered():
+    assert "only the likeliest" in why_silent(HEADER, PACKAGE, "Please help.", HEADER)
 
 
 @pytest.mark.parametrize("paths", [PACKAGE, CHECKOUT, SERVER])
 def test_a_step_that_was_worked_out_is_for_anybody_who_has_no_other_subject(paths):
     assert why_silent(REMOVED, paths, LONG) == "speaks"
     assert "something other" in why_silent(REMOVED, paths, LONG * 2, REMOVED)
-    assert "something other" in why_silent(REMOVED, paths, title="The offline switch does not work")
+    assert why_silent(REMOVED, paths, title="The demo does not start") == "speaks"
     assert "for a change" in why_silent(REMOVED, paths, "Do you plan to support this model?", REMOVED)
 
 
-@pytest.mark.parametrize("words", ["It is on an XPU.", "I built Dockerfile.rocm.", "With torch_npu."])
-def test_no_install_is_offered_for_hardware_that_needs_its_makers_builds(words):
+@pytest.mark.parametrize(
+    "words", ["It is on an XPU.", "I built Dockerfile.rocm.", "With torch_npu.", "I compiled it."]
+)
+def test_no_install_is_offered_to_whoever_needs_other_builds(words):
     assert "usual builds" in why_silent(REMOVED, CHECKOUT, words)
+
+
+def test_nobody_is_sent_back_to_an_older_release_of_the_project_itself():
+    assert "project itself" in why_silent(REMOVED, SERVER, repo="huggingface/transformers")
 
 
 def test_a_listing_that_only_asks_about_other_hardware_names_none():
@@ -94,9 +98,12 @@ def test_the_repositorys_requirements_make_an_answer_sure():
     assert why_silent(error, CHECKOUT[:1]) != "speaks"
 
 
-def test_a_lack_of_memory_is_explained_only_to_whoever_says_little():
-    assert why_silent(CARD_IN_USE, SERVER, "Any ideas?") == "speaks"
-    assert "usual cure" in why_silent(CARD_IN_USE, SERVER, f"{LONG} Any ideas?", MEMORY)
+def test_whoever_says_more_than_the_error_must_ask_for_help_or_make_it_the_title():
+    assert why_silent(CARD_IN_USE, SERVER) == "speaks"
+    assert "something other" in why_silent(CARD_IN_USE, SERVER, LONG)
+    assert why_silent(CARD_IN_USE, SERVER, LONG, MEMORY) == "speaks"
+    assert why_silent(CARD_IN_USE, SERVER, f"{LONG} Any ideas?") == "speaks"
+    assert "something other" in why_silent(CARD_IN_USE, SERVER, f"{LONG * 2} Any ideas?", MEMORY)
 
 
 def test_a_change_of_code_is_explained_to_whoever_can_make_it_or_asks():
@@ -117,13 +124,13 @@ def test_a_change_of_code_is_explained_to_whoever_can_make_it_or_asks():
 )
 def test_somebody_running_an_application_gets_advice_on_settings_but_not_on_code(paths, repo):
     assert "inside an application" in why_silent(MASK, paths, "Please help.", repo=repo)
-    assert why_silent(HEADER, paths, "Please help.", HEADER, repo=repo) == "speaks"
+    assert why_silent(CARD_IN_USE, paths, "Please help.", repo=repo) == "speaks"
 
 
 @pytest.mark.parametrize(
     ("title", "words", "reason"),
     [
-        ("Masks are not inverted", "", "something other"),
+        ("Masks are not inverted", "", "for a change"),
         ("It stops", LONG, "something other"),
         (MASK, "It should accept this.", "for a change"),
         (MASK, "There is a bug in the head. Can you look?", "for a change"),
@@ -139,14 +146,19 @@ def test_an_error_from_listing_the_environment_is_not_the_issues():
 
 def test_nobody_is_told_what_they_know_or_have_tried():
     assert "already knows" in why_silent(MASK, SCRIPT, "I solved it by inverting the rows.")
-    assert "usual cure" in why_silent(NO_TQDM, SCRIPT, "I tried to install it, in vain.")
+    assert "that cure" in why_silent(REMOVED, SCRIPT, title="Fails with the latest transformers")
     variable = "```\nexport VLLM_WORKER_MULTIPROC_METHOD=spawn\n```"
-    assert "usual cure" in why_silent(FORK, SERVER, variable, FORK)
+    assert "that cure" in why_silent(FORK, SERVER, variable, FORK)
 
 
 def test_another_frameworks_error_gets_no_advice_on_pytorch():
     error = "RuntimeError: CUDA error: no kernel image is available for execution on the device"
     assert "not from the libraries" in why_silent(error, [], "I built MXNet on an RTX 5090. Any ideas?")
+
+
+def test_an_error_of_pythons_own_is_answered_in_a_program_without_torch():
+    error = "TypeError: unsupported operand type(s) for |: 'type' and 'NoneType'"
+    assert why_silent(error, PACKAGE, "It also warns about TensorFlow.") == "speaks"
 
 
 def test_a_projects_own_failure_is_for_errors_in_its_own_code():
