@@ -10,9 +10,8 @@ import click
 from filelock import FileLock, Timeout
 
 from indexer.deriving import load_tasks, save_derived
-from indexer.devices import bulk_encoder
+from indexer.devices import Say, bulk_encoder
 from indexer.readers import derive_batches, processes_for
-from indexer.wording import counted
 from kb.embedding import Encoder, download_model
 from kb.embedding.model_files import model_is_wanted
 from kb.errors import KbError
@@ -25,8 +24,7 @@ from kb.store.stamps import changed, current_versions, outdated, waiting
 from kb.store.store import Store, store_path
 from kb.store.tagging import adopt, wordings_of
 from kb.store.vector_file import recorded_file
-
-Say = Callable[[str], None]
+from kb.wording import counted
 
 BATCH = 256
 # A new reader outdates every thread. A million take hours to read again: that is for `kb index`.

@@ -18,8 +18,8 @@ def command(repos: tuple[str, ...]) -> None:
     """
     from indexer.github.host import repo_name
     from indexer.indexing import update_index
-    from indexer.wording import counted
     from kb.store.store import Store
+    from kb.wording import counted
 
     names = list(dict.fromkeys(map(repo_name, repos)))
     with Store() as store:

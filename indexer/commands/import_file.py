@@ -28,9 +28,9 @@ def command(files: tuple[str, ...], public: bool, repo: str | None) -> None:
     from indexer.importing.loading import Importer
     from indexer.importing.records import read_records
     from indexer.indexing import update_index
-    from indexer.wording import counted
     from kb.cli.inputs import opened
     from kb.store.store import Store
+    from kb.wording import counted
 
     def complain(name: str, line: int, problem: str) -> None:
         if importer.result.problems <= _MOST_COMPLAINTS:

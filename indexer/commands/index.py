@@ -30,9 +30,9 @@ def command(device: str, backend: str) -> None:
 
     from indexer.devices import bulk_encoder
     from indexer.indexing import update_index
-    from indexer.wording import counted
     from kb.embedding.model_files import can_embed, model_is_wanted
     from kb.failure_loader.load import load_corpus
+    from kb.wording import counted
 
     say = partial(click.echo, err=True)
     encoder = None

@@ -41,13 +41,14 @@ def confirmed(
             connection = connect()
         except KbError as error:
             _log.warning("left out the fixes of related threads: %s", error)
-            return tuple(map(_unquoted, threads))
+            return tuple(map(unquoted, threads))
         if connect is connections.connect:
             stack.enter_context(closing(connection))
         return tuple(filter(None, map(_Confirmer(connection, store).answer, threads)))
 
 
-def _unquoted(answer: ThreadAnswer) -> ThreadAnswer:
+def unquoted(answer: ThreadAnswer) -> ThreadAnswer:
+    """Returns the thread with its link, and without its fixes."""
     return replace(answer, fix=None, other_fixes=())
 
 
@@ -73,7 +74,7 @@ class _Confirmer:
             if isinstance(error, Unavailable):
                 self._outage = error
             if thread is None:
-                return _unquoted(answer)
+                return unquoted(answer)
             fixes = []
         return replace(
             answer,

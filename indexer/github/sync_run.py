@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 from indexer.github.connection import Connection
 from indexer.github.fetching import fetch_thread, mend
 from indexer.github.rechecking import allowance, most_due
-from indexer.wording import counted
 from kb.errors import KbError
 from kb.store.store import Store
+from kb.wording import counted
 
 
 @dataclass

@@ -7,6 +7,7 @@ from kb.failure_loader.prose import SENTENCE
 from kb.model.answer import Advice, Basis, CauseAnswer
 
 LONGEST_ACTION, LONGEST_ADVICE = 300, 700  # characters
+LIKELIEST = "This is the likeliest cause, not a certain one."
 
 _PARAGRAPH = re.compile(r"(?:```.*?```|[^\n]|\n(?!\n))+", re.DOTALL)
 _WORD = re.compile(r"(?:`[^`]*`|\S)+\s*")
@@ -20,7 +21,7 @@ def advice_from_cause(cause: CauseAnswer, basis: Basis) -> Advice:
     text = cause.fix
     if not cause.sure:
         check = f" To tell: {cause.check}" if cause.check else ""
-        doubt = f"This is the likeliest cause, not a certain one.{check}".replace("\n\n", " ")
+        doubt = f"{LIKELIEST}{check}".replace("\n\n", " ")
         text += f"\n\n{_start_of(doubt, LONGEST_ACTION + 90)}"
     text = within_limits(text, keep_last=not cause.sure)
     return Advice(text, cause.sure, basis, cause.commands, cause.evidence, cause.id)
@@ -47,9 +48,14 @@ def paragraphs(fix: str) -> list[str]:
     return [action, *rest]
 
 
+def spans_in(text: str) -> list[str]:
+    """What stands in the text's code spans."""
+    return re.findall(r"`([^`]+)`", text)
+
+
 def commands_in(fix: str) -> tuple[str, ...]:
     """The code spans of its action that are shell commands. Give it a text with no pasted value in it."""
-    return tuple(span for span in re.findall(r"`([^`]+)`", paragraphs(fix)[0]) if _COMMAND.match(span))
+    return tuple(span for span in spans_in(paragraphs(fix)[0]) if _COMMAND.match(span))
 
 
 def pip_install(arguments: Iterable[str]) -> str:

@@ -16,6 +16,7 @@ from kb.checking.names import distribution_of, missing_names, missing_packages
 from kb.checking.problems import Place, Problem, Use
 from kb.checking.survey import Survey, survey
 from kb.checking.windows import Window, window_of
+from kb.installing.installed import versions_in
 from kb.installing.setup import Setup, with_local_tool
 from kb.model.project import Declared
 from kb.releases.building import wheels
@@ -147,7 +148,7 @@ def _setup(environment: Environment) -> Setup:
     setup = Setup(
         python=environment.interpreter.version,
         system=SYSTEM,
-        installed={name: each.version.partition("+")[0] for name, each in environment.installed.items()},
+        installed=versions_in(environment.folders),
         folders=environment.folders,
         torch_build=build.kind if build and build.is_official and build.kind else None,
     )

@@ -11,7 +11,7 @@ from kb.checking.declared.folder import project_in
 from kb.checking.declared.reading import declares
 from kb.checking.interpreters import Interpreter, interpreter_for
 from kb.errors import InputError
-from kb.installing.installed import installed_in
+from kb.installing.installed import versions_in
 from kb.model.project import Project
 from kb.model.question import Environment, Question
 
@@ -112,5 +112,4 @@ def _environment(interpreter: Interpreter | None) -> Environment:
     if interpreter is None:
         return Environment()
     folders = tuple(map(str, interpreter.folders))
-    versions = {name: one.version.partition("+")[0] for name, one in installed_in(folders).items()}
-    return Environment(versions | {"python": interpreter.version}, folders=folders)
+    return Environment(versions_in(folders) | {"python": interpreter.version}, folders=folders)

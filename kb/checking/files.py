@@ -7,20 +7,13 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from kb.checking.commits import repository_of
+from kb.checking.declared.reading import MAIN_FILES
 from kb.checking.interpreters import is_environment
 from kb.errors import InputError
 from kb.report_reader.decoding import text_of
 
 SUFFIXES = (".py", ".ipynb")
 
-_ROOT_FILES = (
-    "requirements.txt",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "environment.yml",
-    "environment.yaml",
-)
 _NEVER_CODE = ("__pycache__", "node_modules", "site-packages", "dist-packages")
 
 Rules = list[tuple[Path, GitIgnoreSpec]]  # each for the paths under a folder, the outermost first
@@ -31,7 +24,7 @@ def root_of(path: Path, top: Path | None = None) -> Path:
     folder = path if path.is_dir() else path.parent
     top = top or repository_of(folder) or folder
     within = [each for each in (folder, *folder.parents) if each.is_relative_to(top)]
-    return next((each for each in within if any((each / name).is_file() for name in _ROOT_FILES)), top)
+    return next((each for each in within if any((each / name).is_file() for name in MAIN_FILES)), top)
 
 
 def code_files(path: Path, root: Path, exclude: Sequence[str]) -> list[Path]:

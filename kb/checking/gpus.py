@@ -100,7 +100,7 @@ def gpu_problems(build: Build, gpus: Sequence[Gpu], environment: Environment) ->
         return
     series, index = better
     is_same = series == torch_builds.series_of(build.version)
-    family = [name for name in ("torchvision", "torchaudio") if name in environment.installed]
+    family = [name for name in torch_builds.TRIO[1:] if name in environment.installed]
     wanted = [f"torch=={build.version if is_same else f'{series.torch}.*'}"]
     wanted += [name + getattr(series, name) for name in family]
     # pip counts another build of the same release as installed.

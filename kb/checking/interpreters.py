@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kb.errors import InputError
+from kb.releases.release_numbers import minor
 
 _PROGRAMS = ("python", "python3", "python.exe")
 _PROJECT_ENVIRONMENTS = (".venv", "venv", "env")
@@ -136,7 +137,7 @@ def _version(prefix: Path, program: Path, config: dict[str, str]) -> str | None:
 
 def _sites(prefix: Path, version: str) -> list[Path]:
     """The folders of packages under a prefix, as Debian, Fedora, Windows and the rest lay them out."""
-    name = "python" + ".".join(version.split(".")[:2])
+    name = f"python{minor(version)}"
     layouts = [
         f"local/lib*/{name}/*-packages",
         f"lib*/{name}/site-packages",
@@ -149,13 +150,13 @@ def _sites(prefix: Path, version: str) -> list[Path]:
 
 def _user_site(version: str) -> Path:
     """Where `pip install --user` puts packages. A path that is no folder, if Python would not look there."""
-    major, minor = version.split(".")[:2]
+    python = minor(version)
     if os.environ.get("PYTHONNOUSERSITE"):
         return Path(os.devnull)
     if sys.platform == "win32":
-        return Path(os.environ.get("APPDATA", ""), f"Python/Python{major}{minor}/site-packages")
+        return Path(os.environ.get("APPDATA", ""), f"Python/Python{python.replace('.', '')}/site-packages")
     base = os.environ.get("PYTHONUSERBASE") or os.path.expandvars("$HOME/.local")
-    return Path(base, f"lib/python{major}.{minor}/site-packages")
+    return Path(base, f"lib/python{python}/site-packages")
 
 
 def _added_by_pth(site: Path) -> Iterator[Path]:

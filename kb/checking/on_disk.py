@@ -110,7 +110,7 @@ class Package:
         return {}
 
     def _table(self, module: str) -> e.Table:
-        return self.remembered(f"names {module}", lambda: self._namespaces._table(module))
+        return self.remembered(f"names {module}", lambda: self._namespaces.table_of(module))
 
     @cached_property
     def _namespaces(self) -> Namespaces:

@@ -10,6 +10,7 @@ from kb.checking.code import shown
 from kb.checking.problems import Problem
 from kb.checking.windows import Window
 from kb.errors import one_line
+from kb.wording import counted
 
 _LONGEST_LINE = 4000
 
@@ -100,16 +101,12 @@ def _beside(window: Window, checked: Checked) -> str:
 
 def _ending(checked: Checked) -> Iterator[str]:
     where = f"Python {checked.interpreter.version} in {shown(checked.interpreter.prefix)}"
-    read = f"{_counted(checked.files, 'file')}, {where}"
+    read = f"{counted(checked.files, 'file')}, {where}"
     count, (commands, mended) = len(checked.problems), checked.mending
-    yield f"Found {_counted(count, 'problem')} ({read})." if count else f"All checks passed ({read})."
+    yield f"Found {counted(count, 'problem')} ({read})." if count else f"All checks passed ({read})."
     if commands:
         yield f"To mend {'it' if count == 1 else 'them all' if mended == count else f'{mended} of them'}:"
         yield from (f"  {command}" for command in commands)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _escaped(text: str, special: str) -> str:

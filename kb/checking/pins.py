@@ -20,7 +20,7 @@ from kb.installing.resolving import TooHard, Unresolvable, resolve
 from kb.installing.setup import Setup
 from kb.model.project import Declared, Project
 from kb.releases.published import published
-from kb.releases.release_numbers import numbers
+from kb.releases.release_numbers import minor, numbers
 
 _PYTHONS_COMPARED = 2
 
@@ -31,7 +31,7 @@ def requirements_for(
     """The lines of the file, and why each skipped file was. Raises `KbError` if no set of releases fits."""
     found = survey(path, exclude)
     environment = environment_for(found.root, python)
-    chosen = _short(environment.interpreter.version) if python else None
+    chosen = minor(environment.interpreter.version) if python else None
     asked = asked_for(found.project, chosen or next(iter(_declared_pythons(found.project)), None), SYSTEM)
     windows = windows_of(found, asked, environment)
     wanted, by_hand = _wanted(found, windows, asked)
@@ -98,7 +98,8 @@ def _resolved(
     """The Python, the pins, and the first of the dates on which any fit."""
     # What is capped goes first, or the search tries every release of the rest before it comes to the cap.
     texts = sorted(
-        (name + each for name, each in wanted.items()), key=lambda text: not is_capped(Requirement(text))
+        (name + each for name, each in wanted.items()),
+        key=lambda text: not is_capped(Requirement(text).specifier),
     )
     reasons = []
     for date in dates:
@@ -135,12 +136,8 @@ def _declared_pythons(project: Project) -> list[str]:
         return []
     admitted = SpecifierSet(project.python.specifier)
     exact = [
-        _short(part.version) for part in admitted if part.operator == "==" and part.version.count(".") > 1
+        minor(part.version) for part in admitted if part.operator == "==" and part.version.count(".") > 1
     ]
     return exact or [
         each for each in current_pythons(Setup()) if f"{each}.99" in admitted or each in admitted
     ]
-
-
-def _short(python: str) -> str:
-    return ".".join(python.split(".")[:2])

@@ -11,6 +11,7 @@ from packaging.version import Version
 from kb.checking.knowledge import is_gone
 from kb.checking.problems import Place, Use
 from kb.checking.targets import find_in, named
+from kb.installing.releases import is_capped
 from kb.model.project import Declared
 from kb.releases.lookup import Found, Release, State, Target
 from kb.releases.published import published
@@ -56,7 +57,7 @@ def window_of(
         specifier = tightest(specifier, asked)
     dated = specifier
     newest = _newest(name, date)
-    if newest and not any(map(_is_upper, SpecifierSet(asked))):
+    if newest and not is_capped(SpecifierSet(asked)):
         dated = tightest(specifier, f"<={newest}")
     if not any(SpecifierSet(dated).filter(versions)):  # the code is newer than its last commit
         dated = specifier
@@ -161,10 +162,6 @@ def _newest(name: str, date: str | None) -> str | None:
     """The highest release that was out on a date. None where that bounds nothing."""
     out = [each for each in published(name) if date and "" < each.date <= date]
     return out[-1].version if out and out[-1] != published(name)[-1] else None
-
-
-def _is_upper(part: Specifier) -> bool:
-    return part.operator in ("<", "<=", "==", "~=")
 
 
 def _edge(part: Specifier) -> Version:

@@ -13,6 +13,7 @@ from kb.present import terminal
 from kb.present.view import clipped
 from kb.store.gaps import Gap, find_gaps, quoted_fix, worth_writing
 from kb.store.store import Store
+from kb.wording import counted
 
 THREADS_SHOWN = 3
 
@@ -55,7 +56,7 @@ def _is_answered(engine: Engine, text: str, title: str) -> bool:
 
 def _gap_lines(gap: Gap) -> list[str]:
     solved = sum(bool(quoted_fix(thread)) for thread in gap.threads)
-    count = f"{len(gap.threads)} thread{'s' * (len(gap.threads) != 1)}, {solved} solved"
+    count = f"{counted(len(gap.threads), 'thread')}, {solved} solved"
     lines = [f"{click.style(gap.fingerprint, fg='cyan')}  {count}", f"  {_clipped(gap.error, 200)}"]
     for thread in gap.threads[:THREADS_SHOWN]:
         lines.append(f"  {_clipped(thread.url, 200)}")

@@ -47,20 +47,21 @@ def _answer() -> None:
     """Prints the answer to what `kb.ipython_extension.extension` sends."""
     from kb.checking.evidence import project_behind
     from kb.engine import Engine
+    from kb.installing.installed import versions_in
     from kb.model.question import Environment, Question
     from kb.model.scope import Scope
     from kb.present import terminal
     from kb.present.view import own_repro_view
     from kb.probe.records import observed_in
-    from kb.running.environment import versions_in
     from kb.running.own_repro import own_repro
 
     asked = json.load(sys.stdin)
-    text, versions = asked["text"], versions_in(asked["path"]) | {"python": asked["python"]}
+    text, folders = asked["text"], tuple(asked["path"])
+    versions = versions_in(folders) | {"python": asked["python"]}
     question = Question(
         text,
         scope=Scope(only_known=asked["only_known"]),
-        environment=Environment(versions, asked["platform"], tuple(asked["path"])),
+        environment=Environment(versions, asked["platform"], folders),
         observed=observed_in([asked.get("record")], text),
     )
     engine = Engine()

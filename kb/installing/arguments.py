@@ -68,7 +68,7 @@ def arguments_for(
         words |= {name: name for name in list(_at_risk(bounded, setup, pins))[:MOST_PROTECTED]}
     if index is None:
         return tuple(words.values())
-    if words.keys() <= set(FAMILY[:3]):
+    if words.keys() <= set(torch_builds.TRIO):
         return *words.values(), "--index-url", torch_builds.index_url(index)
     # That index lacks the rest. Between two, pip takes the newer torch, so it is given no choice.
     if "torch" in pins:

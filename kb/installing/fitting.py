@@ -7,7 +7,7 @@ from logging import getLogger
 from typing import TYPE_CHECKING
 
 from kb.advice.choosing import choose
-from kb.advice.writing import paragraphs, within_limits
+from kb.advice.writing import LIKELIEST, paragraphs, within_limits
 from kb.errors import KbError
 from kb.model.answer import Advice, Answer, CauseAnswer, FailureAnswer
 from kb.model.finding import Finding
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 UNCHECKED = "The record of releases could not be read, so the commands were not checked."
 _HAS_PIP = re.compile(r"\bpip3? ")
-_DOUBT = "This is the likeliest cause, not a certain one."
 
 
 def choose_and_fit(findings: Sequence[Finding], report: Report, question: Question) -> Answer:
@@ -74,7 +73,9 @@ def fitted_advice(advice: Advice, rewriter: "Rewriter") -> Advice:
     if new.text == advice.text:
         return advice
     sure = advice.sure and not (new.is_needless or (new.has_obstacle and "pip" not in new.text))
-    text = within_limits(f"{new.text}\n\n{_DOUBT}" if sure != advice.sure else new.text, keep_last=not sure)
+    text = within_limits(
+        f"{new.text}\n\n{LIKELIEST}" if sure != advice.sure else new.text, keep_last=not sure
+    )
     commands = tuple(one for one in _commands(advice.commands, new) if f"`{one}`" in text)
     return replace(advice, text=text, sure=sure, commands=commands, evidence=_evidence(advice.evidence, new))
 

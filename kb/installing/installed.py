@@ -1,5 +1,6 @@
 """What lies in an environment's folders of packages. Nothing in them is imported."""
 
+import os
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -17,9 +18,13 @@ class Installed(NamedTuple):
 
 def installed_in(folders: tuple[str, ...]) -> Mapping[str, Installed]:
     """Each distribution by its canonical name. Of two copies, that in the earlier folder."""
-    return _read(
-        tuple((folder, Path(folder).stat().st_mtime_ns) for folder in folders if Path(folder).is_dir())
-    )
+    there = filter(os.path.isdir, (folder or "." for folder in folders))  # Path's raises for a forbidden one
+    return _read(tuple((folder, Path(folder).stat().st_mtime_ns) for folder in there))
+
+
+def versions_in(folders: tuple[str, ...]) -> dict[str, str]:
+    """The version of each, without its local part."""
+    return {name: one.version.partition("+")[0] for name, one in installed_in(folders).items()}
 
 
 @lru_cache(maxsize=4)

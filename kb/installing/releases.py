@@ -14,6 +14,7 @@ from kb.installing.installed import installed_in
 from kb.installing.setup import Setup, known_setups
 from kb.packages import canonical
 from kb.releases.published import Published, published
+from kb.releases.release_numbers import minor
 from kb.tables import read_table
 
 SETTLING = timedelta(days=180)  # until then, few use a new Python and many packages lack wheels for it
@@ -120,9 +121,9 @@ def admits(requirement: Requirement, version: Version | None) -> bool:
     return version is not None and requirement.specifier.contains(version, prereleases=True)
 
 
-def is_capped(requirement: Requirement) -> bool:
+def is_capped(specifier: SpecifierSet) -> bool:
     """Whether it can rule out the newest release."""
-    return any(part.operator in ("<", "<=", "==", "~=", "===") for part in requirement.specifier)
+    return any(part.operator in ("<", "<=", "==", "~=", "===") for part in specifier)
 
 
 @lru_cache(maxsize=20_000)
@@ -134,8 +135,7 @@ def _applying(text: str, python: str, system: str, extra: str) -> Requirement | 
     except InvalidRequirement:
         return None
     environment = dict(zip(_MARKERS, _SYSTEMS[system][1:], strict=True))
-    short = ".".join(python.split(".")[:2])
-    environment |= {"python_version": short, "python_full_version": _in_full(python), "extra": extra}
+    environment |= {"python_version": minor(python), "python_full_version": _in_full(python), "extra": extra}
     try:
         if requirement.marker and not requirement.marker.evaluate(environment):
             return None

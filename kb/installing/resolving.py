@@ -169,7 +169,7 @@ class _Provider(resolvelib.AbstractProvider[Requirement, Pin, tuple[str, str]]):
 
     def _matters(self, requirement: Requirement) -> bool:
         """One with no upper bound, on a package that the reader may lack, can nearly always be met."""
-        return self.whole or requirement.name in self.heeded or is_capped(requirement)
+        return self.whole or requirement.name in self.heeded or is_capped(requirement.specifier)
 
     def _is_unmet(self, requirement: Requirement) -> bool:
         version = self._installed(requirement.name)

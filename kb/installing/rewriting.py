@@ -95,8 +95,9 @@ class Rewriter:
 
     def _plan(self, command: Command, removed: set[str]) -> "Plan":
         from kb.installing.planning import Plan, plan  # a text with only `pip show` needs no resolver
+        from kb.installing.torch_builds import TRIO
 
-        if "--no-deps" in command.flags and not set(command.names) & {"torch", "torchvision", "torchaudio"}:
+        if "--no-deps" in command.flags and set(command.names).isdisjoint(TRIO):
             return Plan(command.requirements)
         again = frozenset([*removed, *(command.names if "--force-reinstall" in command.flags else ())])
         if (command, again) not in self._plans:

@@ -14,12 +14,12 @@ from kb.installing.releases import admits, is_capped, requirements_of, usable, v
 from kb.installing.resolving import Pin, TooHard, Unresolvable, solve
 from kb.installing.setup import Setup, known_setups
 from kb.releases.published import Published, published
+from kb.releases.release_numbers import minor
 
 # How far to look back from the newest release within a bound. Much older ones fit by declaring too little.
 # Further is only for the sake of a package that the reader has.
 NEAR, FAR = timedelta(days=180), timedelta(days=730)
 FAMILY = ("torch", *torch_builds.COMPANIONS, "xformers")
-_USUALLY_WITH_TORCH = ("torchvision", "torchaudio")
 
 
 class Breaks(Unresolvable):
@@ -73,7 +73,7 @@ def settle(
     if any(each.name in found.pins and not admits(each, found.pins[each.name].version) for each in ceilings):
         found.pins = gentlest(wanted)
     if _moves_torch(wanted, found, setup):
-        likely = () if setup.folders else (*_USUALLY_WITH_TORCH, *setup.present)
+        likely = () if setup.folders else (*torch_builds.TRIO[1:], *setup.present)
         known = {*found.pins, *setup.installed}
         found.companions = [name for name in FAMILY if name in likely and name not in known]
     roots = [*wanted, *risen, *map(Requirement, found.companions)]
@@ -128,7 +128,7 @@ def _not_much_older(wanted: Sequence[Requirement], setup: Setup, span: timedelta
 
 def _before_the_python(wanted: Sequence[Requirement], setup: Setup) -> Iterator[Requirement]:
     """Where a Python is too new for a release, an earlier one would only seem to fit, so none is tried."""
-    came_out = known_setups()["pythons"].get(".".join((setup.python or "").split(".")[:2]), "")
+    came_out = known_setups()["pythons"].get(minor(setup.python or ""), "")
     for name, (newest, *_) in _within_caps(wanted, setup):
         if "" < newest.date < came_out:
             yield Requirement(f"{name}>={newest.version}")
@@ -137,7 +137,7 @@ def _before_the_python(wanted: Sequence[Requirement], setup: Setup) -> Iterator[
 def _within_caps(wanted: Sequence[Requirement], setup: Setup) -> Iterator[tuple[str, list[Published]]]:
     """Each package that is to go under a cap, with its usable releases there, the newest first."""
     for each in wanted:
-        if is_capped(each) and not admits(each, version_of(setup.installed.get(each.name))):
+        if is_capped(each.specifier) and not admits(each, version_of(setup.installed.get(each.name))):
             within = [one for one in usable(each.name, setup) if admits(each, version_of(one.version))]
             if within and not any(part.operator == "==" for part in each.specifier):
                 yield each.name, within

@@ -10,12 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from kb import packages
-from kb.installing.installed import installed_in
+from kb.installing.installed import installed_in, versions_in
 from kb.model.question import Question
-from kb.model.report import Report
+from kb.model.report import HOSTED, Report
 from kb.tables import read_table
 
-_HOSTED = ("colab", "kaggle")
 _CELL = re.compile(r"<ipython-input-|ipython-input-\d|ipykernel_\d|Cell In ?\[|Input In \[")
 # Those that search the whole text open with a literal and not with `\b`, which is ten times as slow.
 _UV_PROJECT = re.compile(r"uv(?<!\wuv)(?: run| sync| add|\.lock)\b")
@@ -55,10 +54,10 @@ def setup_of(report: Report, question: Question) -> Setup:
     paths = "\n".join(frame.path for frame in frames)
     folders = question.environment.folders
     if folders:
-        installed = {name: one.version.partition("+")[0] for name, one in installed_in(folders).items()}
+        installed = versions_in(folders)
     else:
         installed = {name: one for name, one in report.versions.items() if name not in ("python", "cuda")}
-    system = "linux" if report.platform in _HOSTED else report.platform
+    system = "linux" if report.platform in HOSTED else report.platform
     setup = Setup(
         python=question.environment.versions.get("python") or _python(report, paths),
         system=system,
@@ -69,7 +68,7 @@ def setup_of(report: Report, question: Question) -> Setup:
         least_build="cu128" if _NEWEST_GPUS.search(question.text) else None,
         as_of=question.as_of,
     )
-    if report.platform in _HOSTED or (question.program is None and _CELL.search(question.text)):
+    if report.platform in HOSTED or (question.program is None and _CELL.search(question.text)):
         return replace(setup, tool="notebook")
     if folders:
         return with_local_tool(setup)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from packaging.specifiers import SpecifierSet
 
-from kb.releases.release_numbers import numbers
+from kb.releases.release_numbers import minor, numbers
 from kb.tables import read_table
 
 COMPANIONS = ("torchvision", "torchaudio", "torchcodec")
+TRIO = ("torch", "torchvision", "torchaudio")  # usually installed together, from one index
 _INDEXES = "https://download.pytorch.org/whl/"
 
 
@@ -37,7 +38,7 @@ def series() -> Mapping[str, Series]:
 
 def series_of(torch: str) -> Series | None:
     """The series of a release of torch, or None if the table lacks it."""
-    return series().get(".".join(torch.split(".")[:2]))
+    return series().get(minor(torch))
 
 
 @cache

@@ -44,7 +44,6 @@ class Question:
     online: bool = False  # releases that are not shipped may be read from the package index
     as_of: str | None = None  # YYYY-MM-DD: no later release is advised, to replay the past
     from_picture: bool = False  # the text was read from a screenshot, and may hold misread characters
-    brief: bool = (
-        False  # only the answer's view is drawn, so a cause that does not lead needs only its action
-    )
+    # Only the answer's view is drawn, so a cause that does not lead needs only its action.
+    brief: bool = False
     project: "Project | None" = None  # whose code failed, or whose tracker the question is in

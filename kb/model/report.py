@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+HOSTED = ("colab", "kaggle")  # the platforms on which the reader has no shell, and no driver to change
+
 
 @dataclass(frozen=True)
 class Frame:

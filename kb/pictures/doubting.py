@@ -8,8 +8,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kb import packages
-from kb.advice.writing import LONGEST_ADVICE, paragraphs
-from kb.model.answer import Advice, Answer
+from kb.advice.writing import paragraphs, within_limits
+from kb.model.answer import Answer
 from kb.model.report import Error, Report
 from kb.pictures.vocabulary import WORD, is_known
 
@@ -33,7 +33,8 @@ def doubted(answer: Answer, report: Report, ask: Callable[[Report], Answer]) -> 
         replace(failure, causes=tuple(replace(cause, sure=False) for cause in failure.causes))
         for failure in answer.failures
     )
-    return replace(answer, advice=_unsure(advice), failures=tuple(failures))
+    text = within_limits(f"{advice.text}\n\n{DOUBT}", keep_last=True)
+    return replace(answer, advice=replace(advice, text=text, sure=False), failures=tuple(failures))
 
 
 def _beyond_doubt(report: Report, installs: bool) -> Report:
@@ -59,11 +60,3 @@ def _beyond_doubt(report: Report, installs: bool) -> Report:
         versions={},
         implied_versions={},
     )
-
-
-def _unsure(advice: Advice) -> Advice:
-    """The advice with the doubt, and as many of its reasons as still fit."""
-    kept = paragraphs(advice.text)
-    while len("\n\n".join([*kept, DOUBT])) > LONGEST_ADVICE:
-        kept.pop()
-    return replace(advice, text="\n\n".join([*kept, DOUBT]), sure=False)

@@ -2,6 +2,8 @@
 
 import re
 
+from kb.model.report import HOSTED
+
 # Paths are believed before words: "it works on Colab" is said by someone who is elsewhere.
 _PRINTED = (
     ("kaggle", ("/kaggle/", "Platform: kaggle")),
@@ -24,7 +26,7 @@ def platform_of(printed: str, words: str) -> str | None:
             return platform
     said = _said(words.lower())
     at_home = "/home/" in printed
-    if said in ("colab", "kaggle") and not at_home:
+    if said in HOSTED and not at_home:
         return said
     if "/dist-packages/" in printed and re.search(r"\d frames|<ipython-input-|/tmp/ipython-input-", printed):
         return "colab"

@@ -4,11 +4,9 @@ import ast
 import re
 import shutil
 import subprocess
-from importlib.metadata import distributions
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
+from kb.installing.installed import versions_in
 from kb.model.question import Environment
 
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*(?:\.exe)?", re.IGNORECASE)
@@ -19,16 +17,8 @@ _PROBE = "import sys; print(ascii(['%d.%d.%d' % sys.version_info[:3]] + sys.path
 def environment_of(program: str, output: str) -> Environment:
     """Asks the command's interpreter. Behind a shell script or `uv run`, the traceback's paths show it."""
     python, *folders = _ask(_interpreter(program)) or ["", *dict.fromkeys(_PACKAGE_FOLDER.findall(output))]
-    return Environment(versions_in(folders) | ({"python": python} if python else {}), folders=tuple(folders))
-
-
-def versions_in(folders: list[str]) -> dict[str, str]:
-    """The version of each distribution that these folders of a `sys.path` give."""
-    versions: dict[str, str] = {}
-    for found in distributions(path=folders):
-        if (name := found.metadata["Name"]) and found.version:
-            versions.setdefault(canonicalize_name(name), found.version.partition("+")[0])
-    return versions
+    versions = versions_in(tuple(folders)) | ({"python": python} if python else {})
+    return Environment(versions, folders=tuple(folders))
 
 
 def _interpreter(program: str) -> str | None:

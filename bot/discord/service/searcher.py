@@ -5,7 +5,6 @@ import logging
 import pickle
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from urllib.parse import urlsplit
 
 from discord.http import Route
@@ -13,7 +12,7 @@ from discord.http import Route
 from bot.discord.policy.question import MOST_FILE_BYTES, Question, Unread, Upload, sort_uploads
 from bot.discord.service.search_job import SearchJob
 from indexer.downloading import download
-from indexer.github.confirming import confirmed
+from indexer.github.confirming import confirmed, unquoted
 from kb import settings
 from kb.advice.choosing import with_threads
 from kb.engine import Engine
@@ -61,7 +60,7 @@ class Searcher:
             threads = await asyncio.wait_for(confirming, SECONDS_TO_CONFIRM)
         except TimeoutError:
             _log.warning("GitHub did not confirm the related threads in time, so their fixes are left out")
-            threads = tuple(replace(thread, fix=None, other_fixes=()) for thread in answer.threads)
+            threads = tuple(map(unquoted, answer.threads))
         return with_threads(answer, threads)
 
     async def _search(self, question: Question, scope: Scope, asked: bool) -> tuple[Answer, list[Unread]]:

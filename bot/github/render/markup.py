@@ -40,10 +40,6 @@ class Markup:
         """From a failure file: its links work, and its lines are joined, which GitHub would break."""
         return self._blocks(SyntaxTreeNode(_MARKDOWN.parse(markdown)))
 
-    def line(self, markdown: str) -> str:
-        """As `prose`, for a title or a sentence."""
-        return self._blocks(SyntaxTreeNode(_MARKDOWN.parseInline(markdown)))
-
     def quotation(self, text: str) -> str:
         """From a thread, without its fences. Lines of code keep their indentation."""
         lines = text.strip().splitlines()

@@ -97,7 +97,12 @@ def _failure(connection: Connection, repo: str, file: Any) -> Failure | None:
         return None
 
 
+def content_of(connection: Connection, repo: str, file: Any) -> bytes:
+    """The bytes of a file that a listing of a folder or a tree names."""
+    return base64.b64decode(connection.get(f"/repos/{repo}/git/blobs/{file['sha']}").data["content"])
+
+
 def _text(connection: Connection, repo: str, file: Any) -> str:
     if file["size"] > MOST_FILE_BYTES:
         raise InputError(f"it is over the limit of {MOST_FILE_BYTES // 1024} KB")
-    return text_of(base64.b64decode(connection.get(f"/repos/{repo}/git/blobs/{file['sha']}").data["content"]))
+    return text_of(content_of(connection, repo, file))

@@ -1,11 +1,11 @@
 """What a repository's default branch says that the project needs. Its files are only ever read as text."""
 
-import base64
 import logging
 import re
 from dataclasses import replace
 from typing import Any
 
+from bot.github.service.project import content_of
 from indexer.github.connection import Connection
 from kb import packages
 from kb.checking.declared.reading import LARGEST_FILE, declared_in
@@ -54,9 +54,7 @@ def _read(connection: Connection, repo: str, root: dict[str, Any]) -> Project:
     def read(path: str) -> bytes | None:
         if path not in files or files[path]["size"] > LARGEST_FILE:
             return None
-        return base64.b64decode(
-            connection.get(f"/repos/{repo}/git/blobs/{files[path]['sha']}").data["content"]
-        )
+        return content_of(connection, repo, files[path])
 
     project, skipped = declared_in(files, read)
     for path, why in skipped.items():

@@ -9,6 +9,7 @@ from packaging.markers import Marker
 from kb.checking.declared import formats
 from kb.errors import InputError
 from kb.model.project import Declared, Project
+from kb.releases.release_numbers import minor
 from kb.report_reader.decoding import text_of
 
 Read = Callable[[str], bytes | None]
@@ -24,6 +25,7 @@ _READERS = {
     "environment.yml": formats.in_environment,
     "environment.yaml": formats.in_environment,
 }
+MAIN_FILES = (_MAIN, *_READERS)
 _OTHER_LIST = re.compile(r"requirements[\w.-]*\.txt|requirements/[\w.-]+\.txt")
 _PLATFORMS = {
     "linux": {"sys_platform": "linux", "platform_system": "Linux", "os_name": "posix"},
@@ -39,7 +41,7 @@ def declared_in(paths: Iterable[str], read: Read) -> tuple[Project, dict[str, st
     None. It is asked only for requirement files, and never for a path outside the project.
     """
     present = set(paths)
-    waiting = [(name, False) for name in (_MAIN, *_READERS) if name in present]
+    waiting = [(name, False) for name in MAIN_FILES if name in present]
     waiting += [(name, True) for name in sorted(present) if _OTHER_LIST.fullmatch(name)]
     found: list[Declared] = []
     skipped: dict[str, str] = {}
@@ -102,7 +104,7 @@ def _holds(marker: str, python: str | None, system: str | None) -> bool:
         return True
     values = {"extra": "", **_PLATFORMS.get(system or "", {})}
     if python:
-        values |= {"python_version": ".".join(python.split(".")[:2]), "python_full_version": python}
+        values |= {"python_version": minor(python), "python_full_version": python}
     try:
         return Marker(marker).evaluate(values)
     except (ValueError, KeyError):

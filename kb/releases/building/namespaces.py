@@ -49,7 +49,7 @@ class Namespaces:
 
     def snapshot(self) -> e.Snapshot:
         """Every module's table, and the modules that may exist without a file."""
-        snapshot = {module: self._table(module) for module in self._sources.code}
+        snapshot = {module: self.table_of(module) for module in self._sources.code}
         for module in self._sources.stubs:
             snapshot.setdefault(module, {e.MODULE: e.UNSURE})
         for module, summary in self._sources.code.items():
@@ -68,7 +68,7 @@ class Namespaces:
                 wanted, name = self._absolute(module, imported), ""
                 while wanted and wanted not in self._sources.code:
                     wanted, _, name = wanted.rpartition(".")
-                if name and wanted in self._sources.packages and name not in self._table(wanted):
+                if name and wanted in self._sources.packages and name not in self.table_of(wanted):
                     yield f"{wanted}.{name}"
 
     def _stands_alone(self, module: str, summary: Summary) -> bool:
@@ -76,7 +76,7 @@ class Namespaces:
         borrows = module in self._sources.packages or summary.writes_globals or summary.replaces_itself
         return not borrows and not any(each.kind == "star" or each.needs for each in summary.bindings)
 
-    def _table(self, module: str) -> e.Table:
+    def table_of(self, module: str) -> e.Table:
         """A module's names, from its source and then its stub."""
         if module in self._tables:  # perhaps half made, as in a real circular import
             return self._tables[module]
@@ -240,8 +240,8 @@ class Namespaces:
             return
         names, complete = self._exports(source)
         if source not in self._sources.code:  # only a stub, so there is nothing to refer to
-            is_function = {name for name, entry in self._table(source).items() if entry[0] == e.FUNCTION}
-            names = {name: self._table(source)[name] if name in is_function else e.VALUE for name in names}
+            is_function = {name for name, entry in self.table_of(source).items() if entry[0] == e.FUNCTION}
+            names = {name: self.table_of(source)[name] if name in is_function else e.VALUE for name in names}
         if is_compiled:
             table[e.MODULE] = e.STUBBED
         elif not complete and table[e.MODULE] == e.CLOSED:
@@ -252,7 +252,7 @@ class Namespaces:
 
     def _exports(self, module: str, asked: tuple[str, ...] = ()) -> tuple[e.Table, bool]:
         """What `from module import *` binds, and whether that is all of it."""
-        table = self._table(module)
+        table = self.table_of(module)
         summary = self._sources.code.get(module) or self._sources.stubs.get(module)
         public = [name for name in table if name and name[0] != "_" and "." not in name]
         if summary is None or summary.exports is None:

@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
+from kb.advice.causes import with_evidence
 from kb.advice.writing import commands_in, install
 from kb.failure_loader.prose import fill
 from kb.failure_loader.templates import compile_template
-from kb.model.answer import CauseAnswer, FailureAnswer
+from kb.model.answer import FailureAnswer
 from kb.model.failure import Cause, Failure
-from kb.model.report import Report
+from kb.model.report import HOSTED, Report
 from kb.packages import has
-from kb.receipts.evidence import evidence
 from kb.sources.corpus import version_ranges
 from kb.sources.corpus.causes import RankedCause, rank_causes
 from kb.sources.corpus.clues import Clues
 from kb.sources.corpus.signatures import Match
 
-HOSTED = ("colab", "kaggle")
 LONGEST_CUE = 80
 
 
@@ -39,23 +38,13 @@ def _worded(match: Match, ranking: list[RankedCause], report: Report) -> Failure
     causes = []
     for ranked in ranking:
         cause = _for_platform(ranked.cause, report)
-        proof = evidence(failure, cause)
         advice = _with_upgrade(cause, report)
         fix = fill(advice, names, match.values)
         causes.append(
-            CauseAnswer(
-                id=cause.id,
-                title=cause.title,
-                fix=fix,
-                status=proof.status,
-                evidence=proof.sentence,
+            replace(
+                with_evidence(failure, cause, fix),
                 check=fill(cause.check or "", names, match.values) or None,
                 cue=ranked.cue and ranked.cue[:LONGEST_CUE],
-                diff=None if cause.fix_not_run else cause.diff,
-                repro=cause.repro,
-                fixed=cause.fixed,
-                verified=proof.verified,
-                sources=cause.sources,
                 sure=ranked.sure,
                 # From the file's own words, so that nothing pasted is ever a command.
                 commands=tuple(command for command in commands_in(advice) if f"`{command}`" in fix),

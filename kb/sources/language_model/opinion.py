@@ -1,6 +1,6 @@
 """From a report to a model's advice that has passed every check."""
 
-from kb.advice.writing import LONGEST_ADVICE
+from kb.advice.writing import LONGEST_ADVICE, spans_in
 from kb.installing.commands import Command
 from kb.installing.setup import setup_of
 from kb.model.answer import Advice, Answer
@@ -13,7 +13,7 @@ from kb.sources.language_model.fact_checking import check_bounds, check_commands
 from kb.sources.language_model.prompt import INSTRUCTIONS, prompt_for
 from kb.sources.language_model.recommended import moves_in, uses_advised
 from kb.sources.language_model.reply import action_and_reason
-from kb.sources.language_model.vetting import install_commands, refuse_harm, spans_in
+from kb.sources.language_model.vetting import install_commands, refuse_harm
 
 MOST_CONFIRMED = 4
 

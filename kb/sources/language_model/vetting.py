@@ -3,6 +3,7 @@
 import re
 
 from kb import packages
+from kb.advice.writing import spans_in
 from kb.installing.commands import Command, read_command
 from kb.safety.redaction import has_secret
 from kb.safety.untrusted_commands import untrusted_source
@@ -65,11 +66,6 @@ def install_commands(shown: str) -> dict[str, Command]:
     if not all(map(_is_known, names)):
         raise NoOpinion(UNKNOWN_PACKAGE)
     return commands
-
-
-def spans_in(text: str) -> list[str]:
-    """What stands in the text's code spans."""
-    return re.findall(r"`([^`]+)`", text)
 
 
 def _is_known(distribution: str) -> bool:

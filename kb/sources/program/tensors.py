@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kb.advice.causes import with_evidence
 from kb.advice.choosing import named_failures
 from kb.advice.writing import advice_from_cause, paragraphs
 from kb.model.answer import CauseAnswer
 from kb.model.failure import Failure
 from kb.model.finding import Finding
 from kb.model.report import Report
-from kb.receipts.evidence import evidence
 from kb.sources.context import Context
 
 if TYPE_CHECKING:  # a pasted error needs none of the probe
@@ -52,21 +52,8 @@ def _worded(failure: Failure, cause_id: str, sure: bool, facts: "Facts") -> Caus
 
     cause = next(cause for cause in failure.causes if cause.id == cause_id)
     assert cause.observed
-    proof = evidence(failure, cause)
-    return CauseAnswer(
-        id=cause.id,
-        title=cause.title,
-        fix=advice_for(cause.observed, facts),
-        status=proof.status,
-        evidence=proof.sentence,
-        check=None if "{" in (cause.check or "") else cause.check,
-        diff=None if cause.fix_not_run else cause.diff,
-        repro=cause.repro,
-        fixed=cause.fixed,
-        verified=proof.verified,
-        sources=cause.sources,
-        sure=sure,
-    )
+    worded = with_evidence(failure, cause, advice_for(cause.observed, facts))
+    return replace(worded, check=None if "{" in (cause.check or "") else cause.check, sure=sure)
 
 
 def _doubted(named: Finding, failure: Failure, facts: "Facts") -> list[Finding]:

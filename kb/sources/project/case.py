@@ -8,7 +8,7 @@ from packaging.specifiers import SpecifierSet
 
 from kb import packages
 from kb.advice.choosing import standing
-from kb.advice.writing import paragraphs
+from kb.advice.writing import paragraphs, spans_in
 from kb.installing.commands import read_command
 from kb.installing.releases import version_of
 from kb.installing.setup import Setup, setup_of
@@ -100,7 +100,7 @@ class Case:
 def _installs(text: str) -> dict[str, SpecifierSet]:
     """What each command that installs one package asks for. A reinstall changes no release."""
     found: dict[str, SpecifierSet] = {}
-    for command in filter(None, map(read_command, re.findall(r"`([^`]+)`", text))):
+    for command in filter(None, map(read_command, spans_in(text))):
         if command.verb == "install" and len(command.names) == 1 and "--force-reinstall" not in command.flags:
             found.setdefault(command.names[0], Requirement(command.requirements[0]).specifier)
     return found

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from packaging.specifiers import SpecifierSet
 
 from kb.installing.planning import plan
-from kb.installing.releases import usable, version_of
+from kb.installing.releases import is_capped, usable, version_of
+from kb.installing.torch_builds import TRIO
 from kb.model.finding import Finding
 from kb.model.project import Declared
 from kb.releases.published import published
@@ -17,7 +18,6 @@ from kb.sources.project.case import Case
 from kb.sources.project.declared import is_safe_by_name, requirements_for
 
 _LONG_AGO = timedelta(days=180)  # a project that changed since then was probably run with recent releases
-_TORCH = ("torch", "torchvision", "torchaudio")
 
 
 class Mismatch(NamedTuple):
@@ -82,8 +82,8 @@ def _yields_to_lead(mismatch: Mismatch, lead_breaks_a_pin: bool, case: Case) -> 
     may_overrule = mismatch.sure or (lead_breaks_a_pin and case.lead.basis == "releases")
     if not (may_overrule and _is_capped(mismatch.declared)) or len(case.lead.commands) > 1:
         return True
-    moves_torch = mismatch.declared.name in _TORCH or ("torch" in found.changes and case.version("torch"))
-    if moves_torch and case.moves.keys().isdisjoint(_TORCH):
+    moves_torch = mismatch.declared.name in TRIO or ("torch" in found.changes and case.version("torch"))
+    if moves_torch and case.moves.keys().isdisjoint(TRIO):
         return True  # gigabytes, and a build that must suit the GPU
     return not found.fits
 
@@ -159,7 +159,7 @@ def _is_broken_by_lead(declared: Declared | None, case: Case) -> bool:
 
 
 def _is_capped(declared: Declared) -> bool:
-    return any(part.operator in ("<", "<=", "==", "~=") for part in _specifier(declared))
+    return is_capped(_specifier(declared))
 
 
 def _specifier(declared: Declared) -> SpecifierSet:

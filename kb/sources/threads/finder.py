@@ -39,14 +39,12 @@ class ThreadFinder:
             found = Candidates(database, query, visible).gather(failure_id, self._vectors)
             return show_threads(database, rank(found, query.report, failure_id, sure), visible, scope.muted)
 
-    def await_a_sync(self, repos: set[str]) -> bool:
-        """Whether any of these was synced by a release that did not record which comments are hidden."""
-        if not repos:
-            return False
+    def awaits_a_sync(self, repo: str) -> bool:
+        """Whether the repository was synced by a release that did not record which comments are hidden."""
         from kb.store.fixes import awaiting_sync
 
         with self._store.reading() as database:
-            return not repos.isdisjoint(awaiting_sync(database))
+            return repo in awaiting_sync(database)
 
     @cached_property
     def _store(self) -> "KeptStore":

@@ -24,7 +24,7 @@ def find(report: Report, context: Context) -> list[Finding]:
     threads = _finder.related(context.query, context.question.scope, failure_id, known)
     findings = []
     for thread in threads:
-        note = AWAITING_SYNC if _finder.await_a_sync({thread.repo}) else None
+        note = AWAITING_SYNC if _finder.awaits_a_sync(thread.repo) else None
         findings.append(Finding(thread=thread, note=note))
     return findings + _advice(threads, report)
 
