@@ -106,7 +106,6 @@ class FailureFields(Fields):
     helps: Audience = "editor"
     quick_to_try: bool = False
     assumes: Several[Literal["release-change"]] = ()
-    well_known: bool = False
     causes: dict[str, Annotated[CauseFields, BeforeValidator(lambda fields: fields or {})]] = {}
 
 

@@ -101,4 +101,3 @@ class Failure:
     helps: Audience = "editor"
     quick_to_try: bool = False  # a list of all its cures serves as well as the right one
     assumes: tuple[str, ...] = ()  # as in `Finding`
-    well_known: bool = False  # whoever writes much about it has tried the usual cures

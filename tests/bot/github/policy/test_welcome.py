@@ -51,7 +51,7 @@ def test_a_guess_is_not_offered(error, paths):
     assert "only the likeliest" in why_silent(error, paths, "Any ideas?", error)
 
 
-def test_not_even_a_guess_that_is_quick_to_try_is_offered():
+def test_not_even_a_guess_that_is_one_command_is_offered():
     assert "only the likeliest" in why_silent(HEADER, PACKAGE, "Please help.", HEADER)
 
 
