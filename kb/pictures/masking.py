@@ -9,8 +9,8 @@ from kb.safety.redaction import MASK, has_secret, redact
 KEY_MASK = "[redacted-secret]"
 SHORTEST_SECRET = 20
 
-_CHUNK = re.compile(r"""[^\s'"=:,/\\]+""")
-_GAP = re.compile(r"[ \n/\\']{1,2}")  # that may stand inside a secret, once it is misread
+_CHUNK = re.compile(r"""[^\s'"=:,/\\(]+""")
+_GAP = re.compile(r"[ \n/\\'(]{1,2}")  # that may stand inside a secret, once it is misread
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _HEXADECIMAL = re.compile("[0-9a-f]{12}")
 _AS_DIGITS = str.maketrans("liIO@", "11100")
