@@ -18,7 +18,7 @@ from kb.checking.problems import Place, Problem, Remedy
 from kb.checking.windows import window_of
 from kb.installing.releases import admits, requirements_of, version_of
 from kb.installing.setup import Setup
-from kb.releases.published import published
+from kb.releases.published import date_of
 from kb.releases.release_numbers import minor, numbers
 
 Starts = Mapping[str, Place | None]  # each distribution that is loaded, with the project's line that loads it
@@ -136,7 +136,7 @@ def _older_or_newer(
         if each.asker == asker and environment.owner(each.use.target.dotted) == giver
     ]
     history = environment.history(uses[0].target.dotted)
-    date = next((each.date for each in published(asker) if each.version == environment.version(asker)), None)
+    date = date_of(asker, environment.version(asker))
     window = window_of(giver, history, uses, None, date)
     for specifier, sure in ((window.undated, True), (window.specifier, False)):
         if not SpecifierSet(specifier).contains(environment.version(giver), prereleases=True):

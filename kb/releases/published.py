@@ -21,7 +21,7 @@ from kb.releases.release_numbers import numbers
 FORMAT = 1
 SHIPPED = settings.DATA / "published"
 SUFFIX = ".published"
-_ADDED = "api-history"
+ADDED = "api-history"  # the folder in the home that has the user's own records and histories
 _MAGIC = b"knownfail-published"
 
 
@@ -67,10 +67,6 @@ def lend(distribution: str, releases: Sequence[Published]) -> None:
     _lent.set({**_lent.get({}), canonical(distribution): tuple(releases)})
 
 
-def added_folder() -> Path:
-    return settings.home() / _ADDED
-
-
 def published(distribution: str) -> tuple[Published, ...]:
     """Every final release, oldest first: the user's own record, unless the shipped one reaches further."""
     name = canonical(distribution)
@@ -82,10 +78,15 @@ def published(distribution: str) -> tuple[Published, ...]:
     return max(filter(None, records), key=lambda record: numbers(record[-1].version), default=())
 
 
+def date_of(distribution: str, version: str) -> str:
+    """When a release was published, as 2024-06-16. Empty where that is not recorded."""
+    return next((each.date for each in published(distribution) if each.version == version), "")
+
+
 @lru_cache(maxsize=1024)
 def _files(name: str, home: Path, shipped: Path) -> tuple[Path, Path]:
     """Where a record may lie. One command asks hundreds of times, and joining paths is slow."""
-    return home / _ADDED / (name + SUFFIX), shipped / (name + SUFFIX)
+    return home / ADDED / (name + SUFFIX), shipped / (name + SUFFIX)
 
 
 def read(path: Path) -> tuple[Published, ...]:

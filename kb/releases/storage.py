@@ -14,6 +14,7 @@ from kb import settings
 from kb.packages import has
 from kb.releases import entries as e
 from kb.releases import rows
+from kb.releases.published import ADDED
 from kb.releases.release_numbers import numbers
 
 SHIPPED = settings.DATA / "releases"
@@ -104,7 +105,7 @@ def encode_definers(histories: Iterable[History]) -> bytes:
 
 
 def added_folder() -> Path:
-    return settings.home() / "api-history"
+    return settings.home() / ADDED
 
 
 _opened: dict[Path, tuple[int, History]] = {}

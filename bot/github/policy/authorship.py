@@ -3,8 +3,8 @@
 from itertools import takewhile
 
 from kb import packages
-from kb.checking.naming import is_named_after
 from kb.model.report import Report
+from kb.store.repo_names import is_named_after
 
 
 def fails_in_an_application(report: Report, repo: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 
 from kb.advice.writing import paragraphs
-from kb.checking.naming import is_named_after
 from kb.model.answer import Advice
 from kb.model.report import Report
+from kb.store.repo_names import is_named_after
 
 WORKED_OUT = ("environment", "releases")  # the bases of advice that was made for this very reader
 

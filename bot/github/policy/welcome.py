@@ -6,10 +6,10 @@ from bot.github.policy import intent, novelty
 from bot.github.policy.authorship import fails_in_an_application, fails_in_the_projects_package
 from kb import packages
 from kb.advice.writing import commands_in
-from kb.checking.naming import is_named_after
 from kb.model.answer import Advice, Answer
 from kb.model.failure import Audience, Failure
 from kb.model.report import Report
+from kb.store.repo_names import is_named_after
 
 # Words of the reporter's own, beside the title.
 BRIEF = 25  # the error is all that they have to tell

@@ -9,7 +9,6 @@ from kb import packages
 from kb.advice.writing import advice_from_cause, commands_in, install
 from kb.checking.declared.reading import asked_for
 from kb.checking.knowledge import known
-from kb.checking.naming import is_named_after
 from kb.checking.windows import tightest
 from kb.installing.planning import plan
 from kb.installing.setup import Setup, setup_of
@@ -19,6 +18,7 @@ from kb.model.project import Declared, Project
 from kb.model.question import Question
 from kb.model.report import Report
 from kb.releases.published import published
+from kb.store.repo_names import is_named_after
 
 FROM_REQUIREMENTS = "Read from the project's requirements, not run"
 

@@ -8,6 +8,8 @@ from kb.model.finding import Finding
 from kb.releases.release_numbers import first_label, last_label
 from kb.releases.storage import History
 
+FROM_THE_PATHS = "Read from the paths in the report, not run"
+
 
 def stating(failure_id: str, fact: str, known: bool) -> Finding:
     """A finding that names the failure, and leaves the advice to its curated causes."""
@@ -25,8 +27,7 @@ def from_the_paths(
     id: str, title: str, action: str, fact: str, check: str, sure: bool = False
 ) -> CauseAnswer:
     """A cause that only the paths in the report point to."""
-    evidence = "Read from the paths in the report, not run"
-    return CauseAnswer(id, title, f"{action}\n\n{fact}", "not_run", evidence, check, sure=sure)
+    return CauseAnswer(id, title, f"{action}\n\n{fact}", "not_run", FROM_THE_PATHS, check, sure=sure)
 
 
 def doubted(finding: Finding) -> Finding:

@@ -7,7 +7,7 @@ from kb.model.finding import Finding
 from kb.packages import Package
 from kb.sources.releases.callers import hosts, plugin_of
 from kb.sources.releases.complaints import Complaint, asking_frames, is_pythons
-from kb.sources.releases.findings import advising
+from kb.sources.releases.findings import FROM_THE_PATHS, advising
 from kb.sources.releases.situation import Situation
 
 
@@ -53,7 +53,7 @@ def _update_both(host: Package, folder: str, complaint: Complaint, known: bool) 
         title=f"A plug-in was written for another version of {host.title}",
         fix=f"{action}\n\n{fact} If both are current, the plug-in has not caught up: turn it off.",
         status="not_run",
-        evidence="Read from the paths in the report, not run",
+        evidence=FROM_THE_PATHS,
         check="the error goes when that plug-in's folder is moved away.",
     )
     return replace(advising("api-changed", cause, fact, known), only_cause=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kb import packages
 from kb.model.question import Question
 from kb.model.report import Frame, Report
-from kb.releases.published import lend, published
+from kb.releases.published import date_of, lend, published
 from kb.releases.release_numbers import minor, numbers
 from kb.releases.storage import History, histories_defining, history_of
 from kb.sources.releases.import_names import installed_as, registered
@@ -149,11 +149,6 @@ class Situation:
         if history.package not in self._dated:
             self._dated[history.package] = _until(history, self.question.as_of)
         return self._dated[history.package]
-
-
-def date_of(distribution: str, version: str) -> str:
-    """When a release was published, as 2024-06-16. Empty where that is not recorded."""
-    return next((each.date for each in published(distribution) if each.version == version), "")
 
 
 def _until(history: History, date: str) -> History:

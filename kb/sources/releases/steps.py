@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kb import packages
 from kb.advice.writing import install
 from kb.releases.lookup import Release, State, may_be_served
-from kb.releases.published import published
+from kb.releases.published import date_of, published
 from kb.releases.release_numbers import minor, numbers
 from kb.releases.spans import Span, requirement, spans
 from kb.sources.releases import dependants, edits
@@ -14,7 +14,6 @@ from kb.sources.releases.breakage import last_that_serves
 from kb.sources.releases.case import Case
 from kb.sources.releases.complaints import sources_of
 from kb.sources.releases.dependants import Survey
-from kb.sources.releases.situation import date_of
 
 if TYPE_CHECKING:
     from kb.installing.planning import Plan

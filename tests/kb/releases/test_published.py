@@ -5,6 +5,7 @@ from kb.package_index.index import Index
 from kb.releases import published as storage
 from kb.releases.building import publications
 from kb.releases.published import published
+from kb.releases.storage import added_folder
 
 
 def release(distribution, version):
@@ -23,8 +24,8 @@ def test_a_requirement_of_one_systems_wheel_is_marked(package_index, make_wheel,
     assert first.requirements == ("num-py>=1.9", 'triton==2.0; sys_platform == "linux"')
     assert first.wheels == ("3.11 linux-x86_64", "3.8+ windows-x86_64")
     assert second == ("1.1", "2024-06-16", ">=3.9", (), True, True, None)
-    storage.added_folder().mkdir(parents=True)
-    (storage.added_folder() / "mylib.published").write_bytes(storage.encode(record))
+    added_folder().mkdir(parents=True)
+    (added_folder() / "mylib.published").write_bytes(storage.encode(record))
     assert published("MyLib") == (first, second)
 
 
@@ -57,7 +58,7 @@ def test_shipped_dates_and_requirements():
     ("content", "said"), [(b"knownfail-published 2\n", "newer knownfail"), (b"\n", "cannot be read")]
 )
 def test_a_record_that_cannot_be_used_is_refused_by_name(content, said):
-    storage.added_folder().mkdir(parents=True)
-    (storage.added_folder() / "mylib.published").write_bytes(content)
+    added_folder().mkdir(parents=True)
+    (added_folder() / "mylib.published").write_bytes(content)
     with pytest.raises(KbError, match=f"mylib.published.*{said}"):
         published("mylib")
