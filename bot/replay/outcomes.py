@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.github.policy import rules
-from bot.github.policy.conversation import MAINTAINERS, Conversation, Post
+from bot.github.policy.conversation import Conversation, Post
 from bot.github.render.comment import answer_comment, failure_named
 from kb.advice.choosing import with_threads
 from kb.engine import Engine
@@ -15,7 +15,7 @@ from kb.model.answer import ThreadAnswer
 from kb.model.project import Project
 from kb.model.question import Question
 from kb.model.scope import Scope
-from kb.store.model import Thread
+from kb.store.model import MAINTAINERS, Thread
 
 Kind = Literal["answered", "linked", "silent"]
 

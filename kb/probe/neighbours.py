@@ -6,15 +6,15 @@ import math
 from kb.model.facts import Facts
 from kb.model.observed import Layer, Observed, Tensor
 
-SIZES_IN: tuple[str, ...] = (
+SIZES_IN = (
     "in_features",
     "in_channels",
     "num_embeddings",
     "num_features",
     "input_size",
     "normalized_shape",
+    "embed_dim",
 )
-SIZES_IN += ("embed_dim",)
 SIZES_OUT = ("out_features", "out_channels", "embedding_dim", "hidden_size")
 RECURRENT = ("LSTM", "GRU", "RNN")
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from kb.model.observed import Layer, Observed, Shape, Tensor
 from kb.probe.facts import operand_at, pair_of
 from kb.probe.neighbours import RECURRENT, SIZES_IN, SIZES_OUT
+from kb.probe.shapes import JOINING
 
 LAYERS = re.compile(r"Linear|Embedding|LayerNorm|LSTM|GRU|RNN|(?:Conv|ConvTranspose|BatchNorm)[123]d")
 LOSSES = re.compile(r"(?:nll|mse|l1|smooth_l1|huber)_loss|(?:binary_)?cross_entropy(?:_with_logits)?")
@@ -133,7 +134,7 @@ def _call(observed: Observed, terms: list[str], mend: dict[str, str]) -> str | N
         return f"torch.{name}({left}, {right})"
     if name in ("masked_fill", "masked_fill_"):
         return f"{left}.masked_fill({right} == 0, 0)"
-    if name in ("cat", "concat", "concatenate"):
+    if name in JOINING:
         dim = sizes[0] if isinstance(sizes, tuple) else options.get("dim", 0)
         return f"torch.cat([{left}, {right}], dim={mend.get('dim', dim)})"
     return None

@@ -28,15 +28,8 @@ _ENDS_MESSAGE = (
 # These messages go on after a blank line.
 _HAVE_PARAGRAPHS = ("Client Error", "Exception encountered", "Weights only load", "bootstrapping phase")
 _SEQUELS = (
-    *(
-        "CUDA kernel errors",
-        "HIP kernel errors",
-        "For debugging",
-        "Compile with",
-        "size mismatch",
-        "Missing key",
-    ),
-    *("Unexpected key", "Last error", "nccl"),
+    *("CUDA kernel errors", "HIP kernel errors", "For debugging", "Compile with", "size mismatch"),
+    *("Missing key", "Unexpected key", "Last error", "nccl"),
 )
 # No message ends on one of these words.
 _DANGLING = (

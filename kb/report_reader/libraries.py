@@ -13,7 +13,7 @@ _STANDARD = (
     r"|(?i:(?:python|conda|forge|envs/|runtime)[^/]*/lib/)"
 )
 _NOT_THE_LIBRARY = "(?!(?:examples|tests|scripts|src)/)"
-_CAME_WITH_A_DOWNLOAD = r"(?:^|/)(transformers_modules|datasets_modules)/"  # a model's or a data set's code
+DOWNLOADED = ("transformers_modules", "datasets_modules")  # where a model's or a data set's code is kept
 _CYTHON = r"^([a-z]\w+)/[\w/]+\.(?:pyx|pxi)$"
 # Markdown reads the `\_` of `torch\_utils.py` as an escape, and drops the backslash.
 _LOST_SEPARATOR = r"(torch)_(?:utils|tensor|ops|dynamo|inductor|compile|jit_internal)$|(\w+?)_+init_*$"
@@ -50,7 +50,7 @@ def _marks() -> list[tuple[re.Pattern[str], str]]:
     marks = [
         (rf"(?:^|/)(?:src/(?!datasets/)|python/)({names})/{_NOT_THE_LIBRARY}", ""),
         (rf"(?:^|/)({names})[^/]*/(?:src/)?\1/{_NOT_THE_LIBRARY}", ""),
-        (_CAME_WITH_A_DOWNLOAD, ""),
+        (f"(?:^|/)({'|'.join(DOWNLOADED)})/", ""),
         (_CYTHON, ""),
     ]
     for package in packages.registry().values():

@@ -21,29 +21,21 @@ _TEMPLATE = (
     r"[\w ]{0,18}[:?*]*$)"
 )
 _FORM_WORDS = (
-    *(
-        "give details below",
-        "give the name)",
-        "A clear and concise description",
-        "The problem arises when using",
-    ),
-    *(
-        "The tasks I am working on is",
-        "Please make sure that this is a",
-        "Have I written custom code",
-        "Thank you for submitting",
-    ),
-    *(
-        "The official example scripts",
-        "My own modified scripts",
-        "An officially supported task",
-        "My own task or dataset",
-    ),
-    *(
-        "Collecting environment information",
-        "The output of `python collect_env",
-        "Please copy and paste the output",
-    ),
+    "give details below",
+    "give the name)",
+    "A clear and concise description",
+    "The problem arises when using",
+    "The tasks I am working on is",
+    "Please make sure that this is a",
+    "Have I written custom code",
+    "Thank you for submitting",
+    "The official example scripts",
+    "My own modified scripts",
+    "An officially supported task",
+    "My own task or dataset",
+    "Collecting environment information",
+    "The output of `python collect_env",
+    "Please copy and paste the output",
 )
 _INSTRUCTIONS = (
     *("Please paste", "Please provide", "Please fill", "Please make sure that", "(Paste the", "(or fill out"),

@@ -58,31 +58,11 @@ MACHINE_PHRASES = tuple(_MACHINE.strip("\n").replace("\n", "|").split("|"))
 FAILING_PHRASES = (
     *("cannot ", "can't ", "could not ", "couldn't ", "unable to ", "failed", "not found", "not supported"),
     *("not available", "not set", "not allowed", "not implemented", "not enabled", "unknown ", "invalid "),
-    *(
-        "must ",
-        "no such ",
-        "missing ",
-        "does not ",
-        "doesn't ",
-        "did not ",
-        "requires ",
-        "mismatch",
-        "unsupported",
-    ),
-    *(
-        "expected ",
-        "expects ",
-        "exceeds ",
-        "timed out",
-        "out of ",
-        "should be ",
-        "is required",
-        "have to ",
-        "only ",
-    ),
-    *("there is no ", "need to ", "needs to ", "overflow", "too large", "is empty", "denied"),
-    *("has not been", "is not a", "too small", "not enough", "not compatible", "incompatible", "not exist"),
-    *(" not in the ", "no longer supported", "n't have "),
+    *("must ", "no such ", "missing ", "does not ", "doesn't ", "did not ", "requires ", "mismatch"),
+    *("unsupported", "expected ", "expects ", "exceeds ", "timed out", "out of ", "should be "),
+    *("is required", "have to ", "only ", "there is no ", "need to ", "needs to ", "overflow", "too large"),
+    *("is empty", "denied", "has not been", "is not a", "too small", "not enough", "not compatible"),
+    *("incompatible", "not exist", " not in the ", "no longer supported", "n't have "),
 )
 _CONTRAST = (
     r"\b(?:expect|must|should)\w* .{1,150}(?:\bgot\b|\bfound\b|, not \w+\W*$|\binstead\b)"
@@ -115,17 +95,9 @@ QUOTATION = (
     r"(?=[ -~]{16})"
 )
 POINTERS_TO_TITLE = (
-    "this error",
-    "the error",
-    "an error",
-    "this mean",
-    "the title",
-    "这个错",
-    "报错",
-    "如题",
-    *("see title", "as title", "in title", "following error", "same error", "错误", "エラー", "에러", "오류"),
-    "<img",
-    "![",
+    *("this error", "the error", "an error", "following error", "same error", "this mean"),
+    *("the title", "see title", "as title", "in title", "<img", "!["),
+    *("这个错", "报错", "如题", "错误", "エラー", "에러", "오류"),
 )
 LIKELY, UNMISTAKABLE = 0.5, 1.5  # on the scale of `machine_likeness`
 _SURE_STYLE = 3.0  # log odds
@@ -133,18 +105,13 @@ _SURE_STYLE = 3.0  # log odds
 # The libraries print these warnings with no prefix at all.
 BARE_WARNINGS = (
     *("some weights of", "token indices sequence", "the attention mask and", "the attention mask is"),
-    *(
-        "setting `pad_token_id",
-        "setting pad_token_id",
-        "a decoder-only arch",
-        "input length of",
-        "asking to truncate",
-    ),
-    *("truncation was not", "huggingface/tokenizers:", "none of pytorch", "you are using a model of type"),
-    *("you are using the default legacy", "special tokens have been", "`use_cache=true` is", "both `max_new"),
-    *("the following generation flags", "some parameters are on the meta", "the tokenizer class you load"),
-    *("we detected that you", "using pad_token, but", "the current process just got forked"),
-    *("none of the inputs have", "the installed version of bitsandbytes", "a module that was compiled using"),
+    *("setting `pad_token_id", "setting pad_token_id", "a decoder-only arch", "input length of"),
+    *("asking to truncate", "truncation was not", "huggingface/tokenizers:", "none of pytorch"),
+    *("you are using a model of type", "you are using the default legacy", "special tokens have been"),
+    *("`use_cache=true` is", "both `max_new", "the following generation flags"),
+    *("some parameters are on the meta", "the tokenizer class you load", "we detected that you"),
+    *("using pad_token, but", "the current process just got forked", "none of the inputs have"),
+    *("the installed version of bitsandbytes", "a module that was compiled using"),
 )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 MAX_NUMBER = 2**32 - 1
+MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")  # among GitHub's author associations
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from bot.github.policy.mentions import Command, command_in, without_mentions
 from indexer.github import question
 from indexer.github.objects import Json, is_by_bot, is_hidden, is_pull_request, login_of
-
-MAINTAINERS = ("OWNER", "MEMBER", "COLLABORATOR")
+from kb.store.model import MAINTAINERS
 
 
 @dataclass(frozen=True)

@@ -14,17 +14,12 @@ MOST_MODULES = 3000
 # The arguments that torch's layers keep under their own names, those for the sizes in and out first.
 SIZES_IN = ("in_features", "in_channels", "num_embeddings", "num_features", "input_size", "normalized_shape")
 SIZES_OUT = ("out_features", "out_channels", "embedding_dim", "hidden_size", "embed_dim")
-SETTINGS: tuple[str, ...] = (
+SETTINGS = (
     *SIZES_IN,
     *SIZES_OUT,
-    "kernel_size",
-    "stride",
-    "padding",
-    "dilation",
-    "groups",
-    "num_heads",
+    *("kernel_size", "stride", "padding", "dilation", "groups", "num_heads"),
+    *("num_layers", "batch_first", "bidirectional", "num_groups", "num_channels", "padding_idx"),
 )
-SETTINGS += ("num_layers", "batch_first", "bidirectional", "num_groups", "num_channels", "padding_idx")
 
 
 class Models:

@@ -26,31 +26,26 @@ from .values import (
     torch,
 )
 
-VIEWS = {"view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze", "transpose", "permute", "t"}
-VIEWS |= {"expand", "expand_as", "view_as", "reshape_as", "movedim", "size", "dim", "numel"}
-KEEP_SHAPE = {"relu", "gelu", "silu", "leaky_relu", "tanh", "sigmoid", "softmax", "log_softmax", "dropout"}
-KEEP_SHAPE |= {
-    "exp",
-    "log",
-    "sqrt",
-    "abs",
-    "pow",
-    "sin",
-    "cos",
-    "clamp",
-    "round",
-    "normalize",
-    "tril",
-    "triu",
+VIEWS = {
+    *("view", "reshape", "flatten", "unflatten", "squeeze", "unsqueeze", "transpose", "permute", "t"),
+    *("expand", "expand_as", "view_as", "reshape_as", "movedim", "size", "dim", "numel"),
 }
-KEEP_SHAPE |= {"to", "cpu", "cuda", "clone", "detach", "contiguous", "masked_fill", "ones_like", "zeros_like"}
+KEEP_SHAPE = {
+    *("relu", "gelu", "silu", "leaky_relu", "tanh", "sigmoid", "softmax", "log_softmax", "dropout", "exp"),
+    *("log", "sqrt", "abs", "pow", "sin", "cos", "clamp", "round", "normalize", "tril", "triu", "to", "cpu"),
+    *("cuda", "clone", "detach", "contiguous", "masked_fill", "ones_like", "zeros_like"),
+}
 CASTS = {"float": "float32", "double": "float64", "half": "float16", "long": "int64", "bool": "bool"}
 REDUCTIONS = {"sum", "mean", "std", "var", "norm", "amax", "amin", "argmax", "argmin", "logsumexp"}
 FACTORIES = {"zeros", "ones", "empty", "rand", "randn"}
 PRODUCTS = {"matmul", "mm", "bmm"}
 SAME_SIZE_LAYERS = ("Norm", "LU", "Dropout", "Sigmoid", "Tanh", "Softmax", "Identity")
-ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
-ARITHMETIC[ast.FloorDiv] = operator.floordiv
+ARITHMETIC = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+}
 
 
 def value_of(node: Any, variables: dict[str, Any]) -> Any:

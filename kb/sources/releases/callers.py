@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple
 
 from kb import packages
 from kb.model.report import Frame
+from kb.report_reader.libraries import DOWNLOADED
 from kb.sources.releases.complaints import Complaint, asking_frames
 from kb.sources.releases.traceback_versions import module_of
 
 # "model" came with a download; "data" is a pickle or a configuration file, which names what to load.
 Kind = Literal["unknown", "own", "plugin", "package", "model", "data"]
 
-_DOWNLOADED = ("transformers_modules", "datasets_modules")
 _LOADS_BY_NAME = re.compile(r"\b(?:getattr|import_module|__import__|find_class|load)\(")
 
 
@@ -71,7 +71,7 @@ def caller_of(complaint: Complaint, package: str) -> Caller:
         return Caller("data")
     if complaint.kind != "keyword" and frame.library and "(*args, **kw" in frame.code:
         return Caller("unknown")  # a wrapper, so the traceback was cut short
-    if frame.library in _DOWNLOADED:
+    if frame.library in DOWNLOADED:
         return Caller("model", frame.library, frame)
     if frame.library:
         return Caller(
