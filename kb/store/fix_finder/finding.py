@@ -12,8 +12,7 @@ from kb.store.fix_finder.scoring import approvals, score, shipped_model
 from kb.store.fix_finder.signs import signs_of
 from kb.store.model import Thread
 
-# Log-odds. A second fix must be more than advice that nobody answered, unless it worked for its writer.
-_ENOUGH_FOR_ANOTHER, _ENOUGH_FOR_ANOTHER_THAT_WORKED = 0.7, -0.5
+_ENOUGH_FOR_ANOTHER = -0.5  # log-odds
 _APPROVALS_THAT_CONFIRM = 2
 _MOST_FIXES = 2
 _SHARED_WORDS = 0.6  # the share from which two fixes are one
@@ -33,9 +32,13 @@ def find_outcome(thread: Thread) -> Outcome:
     reported = reported_as_abuse(posts)
     fixes: dict[int, ThreadFix] = {}
     for position in sorted(scores, key=lambda position: -scores[position]):
-        if len(fixes) == _MOST_FIXES or scores[position] < _enough(signs[position], is_first=not fixes):
-            continue
+        enough = _ENOUGH_FOR_ANOTHER if fixes else shipped_model().enough
+        if len(fixes) == _MOST_FIXES or scores[position] < enough:
+            break
         fix = _quote(thread, posts[position], signs[position])
+        # A second fix must be more than advice that nobody answered.
+        if fixes and not (fix.confirmed or signs[position] & {"solved_and_shows_how", "states_told"}):
+            continue
         if position in reported or not _is_safe(thread, posts[position], fix):
             continue
         if only_names_an_original(posts[position]):
@@ -43,13 +46,6 @@ def find_outcome(thread: Thread) -> Outcome:
         if not any(_say_the_same(fix, other) for other in fixes.values()):
             fixes[position] = fix
     return Outcome(fixes, duplicate_of(thread, posts))
-
-
-def _enough(signs: set[str], is_first: bool) -> float:
-    """The score from which a comment with these signs is shown."""
-    if is_first:
-        return shipped_model().enough
-    return _ENOUGH_FOR_ANOTHER_THAT_WORKED if "solved_and_shows_how" in signs else _ENOUGH_FOR_ANOTHER
 
 
 def _quote(thread: Thread, post: Post, signs: set[str]) -> ThreadFix:

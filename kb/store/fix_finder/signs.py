@@ -1,4 +1,4 @@
-"""Everything about a comment that has a learned weight: its words, its place, and what followed it."""
+"""The signs of a comment, which have learned weights: its phrases, its place, and those round it."""
 
 import re
 
@@ -9,7 +9,7 @@ _MANY_COMMENTS = 6
 _FURTHEST = 12  # comments before or after one, that say something about it
 _QUESTION = re.compile(r"\?|^\W*(?:how|why|what|is|can|does|question)\b", re.I)
 _WISH = re.compile(r"feature|request|propos|\brfc\b|^\W*(?:add|support|implement)\b", re.I)
-_OF_THE_NEXT = {"failure", "me_too", "error_output", "closing"}
+AROUND = ("earlier_", "next_", "later_")  # how the signs of the comments round one are named
 
 
 def signs_of(thread: Thread, posts: list[Post]) -> dict[int, set[str]]:
@@ -63,13 +63,10 @@ def _place(thread: Thread, posts: list[Post], position: int) -> set[str]:
         "thread_completed": thread.state == "closed" and thread.state_reason != "not_planned",
         "thread_went_stale": not posts[-1].cues.signs and position < len(posts) - 1,
         "echoes_the_title": _long_words(thread.title) & _long_words(posts[position].text.text),
-        "after_a_me_too": any("me_too" in post.cues.signs for post in posts[:position][-_FURTHEST:]),
         "title_asks": _QUESTION.search(thread.title),
         "title_wishes": _WISH.search(thread.title),
-        "later_mended": any(cues.mended for cues in later),
-        "later_fix_told": any(cues.signs & {"states_told", "states_change_worked"} for cues in later),
-        "later_success": any(cues.confirms for cues in later),
-        "later_me_too": any("me_too" in cues.signs for cues in later),
     }
-    of_the_next = {f"next_{kind}" for cues in later[:1] for kind in cues.signs & _OF_THE_NEXT}
-    return {name for name, holds in place.items() if holds} | of_the_next
+    earlier = [post.cues for post in posts[max(0, position - _FURTHEST) : position]]
+    around = zip(AROUND, (earlier, later[:1], later), strict=True)
+    theirs = {where + sign for where, others in around for cues in others for sign in cues.signs}
+    return {name for name, holds in place.items() if holds} | theirs

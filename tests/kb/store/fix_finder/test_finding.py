@@ -35,6 +35,7 @@ def test_two_fixes_by_bystanders_beat_the_maintainer_and_the_last_comment():
         "I will fix it by next week.",
         "I think I know what the fix is. Working on it.",
         "Hope this helps.",
+        "Never mind.",
         "Duplicate of #7",
         "Thanks, that worked!",
         "Please provide a script so that we can reproduce it.",
@@ -67,7 +68,8 @@ def test_reactions_roles_and_closing_count():
     assert list(outcome(one, Comment(other, reactions={"+1": 9})).fixes) == [1]
     assert not outcome(Comment("I fixed it by using sudo.", reactions={"-1": 6})).fixes
     assert list(outcome(one, Comment(other, association="MEMBER")).fixes) == [1]
-    dated = Comment(one, created_at="2024-01-01T00:00:00Z"), Comment(other, created_at="2024-03-01T00:00:00Z")
+    dated = Comment(one, created_at="2024-01-01T00:00:00Z"), Comment(one, created_at="2024-03-01T00:00:00Z")
+    assert next(iter(outcome(*dated, state="closed", closed_at="2024-01-01T00:10:00Z").fixes)) == 0
     assert next(iter(outcome(*dated, state="closed", closed_at="2024-03-01T00:10:00Z").fixes)) == 1
 
 
