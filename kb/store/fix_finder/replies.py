@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from kb.store.fix_finder.comment_text import CommentText, read_comment
 from kb.store.fix_finder.cues import Cues, read_cues
-from kb.store.model import Comment
+from kb.store.model import MAINTAINERS, Comment
 
-_MAINTAINERS = {"OWNER", "MEMBER", "COLLABORATOR"}
 _FURTHEST_BACK = 50  # comments
 
 
@@ -20,7 +19,7 @@ class Post:
 
     @property
     def by_maintainer(self) -> bool:
-        return self.comment.association in _MAINTAINERS
+        return self.comment.association in MAINTAINERS
 
 
 def read_post(comment: Comment) -> Post:
