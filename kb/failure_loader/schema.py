@@ -104,7 +104,6 @@ class FailureFields(Fields):
     messages: Several[Annotated[MessageFields, BeforeValidator(_as_message)]] = ()
     symptoms: Words = ()
     helps: Audience = "editor"
-    quick_to_try: bool = False
     assumes: Several[Literal["release-change"]] = ()
     causes: dict[str, Annotated[CauseFields, BeforeValidator(lambda fields: fields or {})]] = {}
 

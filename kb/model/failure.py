@@ -99,5 +99,4 @@ class Failure:
     causes: tuple[Cause, ...]  # commonest first
     path: str = ""  # the file it was read from
     helps: Audience = "editor"
-    quick_to_try: bool = False  # a list of all its cures serves as well as the right one
     assumes: tuple[str, ...] = ()  # as in `Finding`
