@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from indexer.github.host import IssueAddress, issue_address
 from kb.errors import InputError
-from kb.report_reader.skimming import skim
 from kb.safety.redaction import redact
 from kb.store.model import Comment, Thread
 
@@ -24,7 +23,6 @@ _BOT_LOGIN = re.compile(
 REACTIONS = {"thumbs_up": "+1", "thumbs_down": "-1"} | {
     name: name for name in ("+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes")
 }
-LONGEST_TEXT = 1024**2  # characters; GitHub takes 65,536
 _KINDS = {str: "text", int: "a whole number", list: "a list", dict: "an object"}
 
 
@@ -102,7 +100,7 @@ def to_thread(item: Json, address: IssueAddress | None = None) -> Thread:
         repo=address.repo,
         number=address.number,
         url=address.url,
-        title=_stored_text(title),
+        title=redact(title),
         state="closed" if state == "closed" else "open",
         state_reason=(field(item, str, "state_reason", "stateReason") or "").lower() or None,
         labels=tuple(label for label in labels if isinstance(label, str)),
@@ -133,23 +131,13 @@ def _comments(item: Json) -> tuple[Comment, ...] | None:
 def _shared_fields(item: Json) -> dict[str, Any]:
     author = login_of(item)
     return {
-        "body": _stored_text(field(item, str, "body") or ""),
+        "body": redact(field(item, str, "body") or ""),
         "author": None if author == "ghost" else author or None,  # every deleted account has that name
         "association": field(item, str, "author_association", "authorAssociation"),
         "reactions": _reactions(item),
         "created_at": _time(item, "created_at", "createdAt"),
         "updated_at": _time(item, "updated_at", "updatedAt"),
     }
-
-
-def _stored_text(text: str) -> str:
-    """Returns the text without secrets. Of a huge one that is the two ends and what surrounds each error."""
-    if len(text) > LONGEST_TEXT:
-        # Masked before it is cut, which could part a secret from its name. As Latin-1, because one emoji
-        # would make every copy four times as large.
-        narrow = redact(text.encode(errors="replace").decode("latin-1"))
-        text = skim([narrow.encode("latin-1")]).decode(errors="ignore")
-    return redact(text)
 
 
 def _reactions(item: Json) -> dict[str, int]:

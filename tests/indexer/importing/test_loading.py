@@ -176,11 +176,9 @@ def test_every_real_thread_imports(shared, store):
     assert importer.result.comments == 11309
 
 
-def test_a_huge_text_keeps_its_ends_and_its_error_but_no_secret(kb, store, saved, monkeypatch):
-    monkeypatch.setattr("indexer.github.objects.LONGEST_TEXT", 100_000)
-    steps, key_line = "step 1 of 9000, loss 0.25 █\n" * 4000, "q7Zk2LmW9xTb4RvN8" * 3 + "\n"
-    key = "-----BEGIN PRIVATE KEY-----\n" + key_line * 1000  # its first line is far from what is kept
-    kb("import", saved(issue(1, body=f"Hello 🤗\n{steps}{key}\nKeyError: '显存'\n{steps}Größe")))
-    body = store.thread("acme/trainer", 1).body
-    assert body.startswith("Hello 🤗\n") and "KeyError: '显存'" in body and body.endswith("Größe")
-    assert len(body) < 120_000 and key_line not in body
+def test_a_huge_text_is_stored_whole(kb, store, saved):
+    body = (
+        "Hello 🤗\n" + "".join(f"step {n} of 90000, loss 0.25\n" for n in range(45_000)) + "KeyError: '显存'"
+    )
+    kb("import", saved(issue(1, body=body)))
+    assert len(body) > 1024**2 and store.thread("acme/trainer", 1).body == body
