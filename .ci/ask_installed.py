@@ -87,6 +87,23 @@ def check_mcp_is_an_extra() -> None:
     assert run.returncode == 1 and b".[mcp]" in run.stderr, run
 
 
+def check_mcp_answers() -> None:
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
+    question = {"name": "diagnose", "arguments": {"text": "RuntimeError: Could not infer dtype of NoneType"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": question},
+    ]
+    with subprocess.Popen([KB, "serve", "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        for message in messages:
+            server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+            server.stdin.flush()
+            if "id" in message:
+                reply = server.stdout.readline()
+    assert b"tensor-from-none" in reply, reply
+
+
 def check_torch_embeds() -> None:
     """As `kb index --backend torch` does, without its minute on the whole corpus."""
     from indexer.devices import bulk_encoder
@@ -95,13 +112,17 @@ def check_torch_embeds() -> None:
 
 
 if __name__ == "__main__":
-    checkout, gpu = Path(sys.argv[1]), sys.argv[2] == "gpu"
+    checkout, extras = Path(sys.argv[1]), sys.argv[2].split(",")
+    gpu = "gpu" in extras
     os.environ["KB_HOME"] = str(Path("Jürgen 李").resolve())
     check_files(checkout)
     check_dependencies(gpu)
     check_answers(checkout, embeds=HAS_ONNX or gpu)
     check_run()
     check_a_project()
-    check_mcp_is_an_extra()
+    if "mcp" in extras:
+        check_mcp_answers()
+    else:
+        check_mcp_is_an_extra()
     if gpu:
         check_torch_embeds()
