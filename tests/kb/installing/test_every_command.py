@@ -37,6 +37,7 @@ SOURCE_ONLY = (
     "antlr4-python3-runtime basicsr deepspeed docopt filterpy flash-attn gym llama-cpp-python openai-whisper"
     " wget"
 )
+SOURCE_ONLY_ON_3_7 = "torch-geometric"  # its wheels begin at 2.4, which needs Python 3.8
 LINUX_ONLY = {"vllm", "sglang", "nvidia-nccl-cu12"}  # whoever has their errors on Windows runs them in WSL
 WINDOWS_ONLY = {"triton-windows"}  # the advice that names it says so
 UNREACHABLE = "Failed to fetch|Request failed|error sending request|timed out"
@@ -60,13 +61,15 @@ def installs(text, setup):
         if other and (other[1] or not setup.python):
             python = other[1] or other[2]
         for arguments in COMMAND.findall("\n".join(re.findall(r"`([^`]+)`", paragraph))):
-            if re.search(r"-[ref] |(?:^| )\.(?: |$)|-env |git\+", arguments):
+            if re.search(r"-[ref] |(?:^| )\.(?:[ /]|$)|-env |git\+", arguments):
                 continue  # files, a repository, or an environment of its own
             index = re.search(r"(?:/whl/|backend=)(?!auto)(\S+)", arguments)
             words = shlex.split(re.sub(r"(?:-P|--python|--(?:extra-)?index-url) \S+", "", arguments))
             wanted = tuple(
                 sorted(word for word in words if not word.startswith("-") and not is_only_source(word))
             )
+            if python.startswith("3.7"):
+                wanted = tuple(word for word in wanted if not word.startswith(SOURCE_ONLY_ON_3_7))
             system = "linux" if set(wanted) & LINUX_ONLY else setup.system or "linux"
             if set(wanted) & WINDOWS_ONLY:
                 system = "windows"
