@@ -182,6 +182,8 @@ def test_a_cause_is_sure_only_where_the_report_settles_it(first_failure, text, c
         ("AttributeError: 'LightningDistributedModule' object has no attribute '_parameters'", "module-init"),
         ("ModuleNotFoundError: No module named 'langchain.schema.vectorstore'", "langchain-split"),
         ("TypeError: argument 'ids': 'NoneType' object cannot be interpreted as an integer", "tokenizer-dec"),
+        ("TypeError: AsyncAnthropic.__init__() got an unexpected keyword argument 'proxies'", "openai-httpx"),
+        ("TypeError: OwnPosthog.capture() takes 1 positional argument but 3 were given\nposthog", "chromadb"),
     ],
 )
 def test_a_near_wording_with_another_cause_is_left_alone(first_failure, text, failure):
