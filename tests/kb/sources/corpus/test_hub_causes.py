@@ -94,3 +94,17 @@ LEADS = {
 def test_the_cause_that_leads(first_failure, failure, text, cause):
     answer = first_failure(text)
     assert (answer.id, answer.favourite and answer.favourite.id) == (failure, cause)
+
+
+@pytest.mark.parametrize(("name", "offered"), [("CommitInfo", False), ("cached_download", True)])
+def test_replacements_are_offered_only_for_the_hub_names_that_were_removed(first_failure, name, offered):
+    answer = first_failure(f"ImportError: cannot import name '{name}' from 'huggingface_hub'")
+    assert answer.id == "hub-removed-api"
+    assert ("removed-name" in [cause.id for cause in answer.causes]) == offered
+
+
+@pytest.mark.parametrize("repo", ["meta-llama/Llama-3.1-8B", "google/gemma-2b"])
+@pytest.mark.parametrize("rest", ["", ", make sure you don't have a local directory with the same name."])
+def test_a_repository_known_to_be_gated_is_not_taken_for_a_network_fault(first_failure, repo, rest):
+    answer = first_failure(NO_TOKENIZER.format(repo) + rest)
+    assert (answer.id, answer.causes[0].id, answer.favourite) == ("hub-gated-or-private", "no-token", None)
