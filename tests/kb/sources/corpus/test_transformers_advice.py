@@ -57,6 +57,7 @@ CASES = [
     (KEYWORD.format("Accelerator.__init__", "logging_dir"), "logging-dir", True, "project_dir="),
     (KEYWORD.format("Accelerator.__init__", "use_seedable_sampler"), "needs-last-before-1", True, "==0.34.2"),
     (KEYWORD.format("SFTTrainer.__init__", "packing"), "moved-to-config", True, "move `packing`"),
+    ("AttributeError: 'TrainingArguments' object has no attribute 'model_init_kwargs'", "moved-to-config", True, "DPOConfig"),
     (KEYWORD.format("DPOTrainer.__init__", "beta"), "dpo-config", True, "DPOConfig"),
     (KEYWORD.format("SFTConfig.__init__", "max_seq_length"), "max-length-renamed", True, "SFTConfig(max_length="),
     (KEYWORD.format("SFTConfig.__init__", "max_length"), "max-length-too-new", True, "Write `max_seq_length`"),
