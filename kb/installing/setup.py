@@ -72,8 +72,10 @@ def setup_of(report: Report, question: Question) -> Setup:
         return replace(setup, tool="notebook")
     if folders:
         return with_local_tool(setup)
+    message = report.error.message[:1000].replace("\\", "/") if report.error else ""
+    places = paths if any(frame.library for frame in frames) else f"{paths}\n{message}"
     for bundled in known_setups()["bundled"]:
-        if re.search(bundled["path"], paths):
+        if re.search(bundled["path"], places):
             return replace(setup, interpreter=bundled["interpreter"], folder=bundled["folder"])
     for tool, sign in (("uv-project", _UV_PROJECT), ("uv", _UV)):
         if sign.search(question.text):

@@ -58,6 +58,11 @@ def answer(text, *findings, **known):
             r'venv\Scripts\python.exe -m pip install "numpy<2"',
             "web UI's folder",
         ),
+        (
+            r"ImportError: cannot import name 'a' from 'x' (E:\C\python_embeded\Lib\site-packages\x\y.py)",
+            r'python_embeded\python.exe -m pip install "numpy<2"',
+            "folder that holds",
+        ),
         ("ValueError: no", 'python -m pip install "numpy<2"', "Python 3.12 or older"),
     ],
 )
