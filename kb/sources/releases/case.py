@@ -56,6 +56,12 @@ class Case(NamedTuple):
         return self.caller.kind == "own" and (is_typed or self.situation.question.program is not None)
 
     @property
+    def shows_the_call(self) -> bool:
+        """Whether the caller's line is shown and calls something. After an import, the paste was cut."""
+        code = self.caller.frame.code if self.caller.frame else ""
+        return bool(code) and not re.match(r"(?:from|import)\s", code)
+
+    @property
     def thing(self) -> str:
         keyword = self.subject.target.keyword
         kind = "positional parameter" if self.complaint.counts else "keyword"

@@ -134,7 +134,12 @@ def _known_package(complaint: Complaint, distribution: str) -> Finding:
             f"No release of {distribution} has `{wanted[0]}`, so `{name}` here is the project's own folder."
         )
         return stating(NOT_ON_PATH, fact, True)
-    is_the_library = bool(wanted and history_of(name)) or _asked_by_a_library(complaint)
+    if top == name and inside and _is_run_inside_its_package(complaint):
+        return stating(
+            NOT_ON_PATH, f"Your script lies in `{name}`, so that is the project's own package.", True
+        )
+    is_beside = (_script_folders(complaint) or [])[-1:] == [name.lower()]
+    is_the_library = bool(wanted and history_of(name) and not is_beside) or _asked_by_a_library(complaint)
     may_be_own = not is_the_library and (name in USUAL_FOLDERS or is_own_folder(name, complaint))
     cause, fact = not_installed(name, distribution), origin(name, distribution)
     if may_be_own:
@@ -206,6 +211,14 @@ def _runs_from_the_root(complaint: Complaint) -> bool:
         return folders is not None
     is_absolute = not folders[0] or folders[0].endswith(":")
     return is_absolute and _SCRIPT_FOLDERS.isdisjoint(folders[-2:])
+
+
+def _is_run_inside_its_package(complaint: Complaint) -> bool:
+    """As `basicsr/train.py`, or `/BasicSR/basicsr/train.py`. A mere `~/basicsr/` may be anybody's folder."""
+    name, folders = complaint.name.lower(), _script_folders(complaint) or []
+    if folders[-1:] != [name] or _asked_by_a_library(complaint):
+        return False
+    return len(folders) == 1 or _package_in(folders[-2]) == letters(name)
 
 
 def _is_imported_from_a_subfolder(complaint: Complaint) -> bool:

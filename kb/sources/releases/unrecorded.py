@@ -43,7 +43,6 @@ def explain_unrecorded(complaint: Complaint, situation: Situation) -> Finding | 
     user, newer = situation.upgrade_of(caller.module), situation.upgrade_of(library)
     if caller.kind == "unknown" and newer and len(with_companions(newer)) > 1:
         user = with_companions(newer)[1]
-    other = ""
     if survey.requirement:
         action = f"Upgrade {survey.distribution}: {install(survey.requirement)}."
     elif user and not survey.fact:
@@ -56,16 +55,12 @@ def explain_unrecorded(complaint: Complaint, situation: Situation) -> Finding | 
     elif caller.kind == "package":
         action = f"Install the `{package}` that was current when your {caller.in_words} was released."
     else:
-        action = (
-            f"Install the `{package}` that the code was written for: the release that the project's "
-            "requirements name, or else the one of the code's own date."
-        )
-        other = f"If the code is recent, that is the latest: {install('-U', newer)}." if newer else ""
+        return None  # as often a namesake or a missing extra as another release
     check = f"{which_copy(package)} prints a path in `site-packages`, and the name is spelt rightly."
     if package in sys.stdlib_module_names:
         check = f"your {caller.in_words} is older than your Python."
     is_known = bool(complaint.module and (situation.distribution(library) or survey.requirement))
-    return _finding(action, " ".join(filter(None, [fact, survey.fact, other])), check, is_known)
+    return _finding(action, " ".join(filter(None, [fact, survey.fact])), check, is_known)
 
 
 def explain_failed_import(error: Error, situation: Situation) -> Finding | None:

@@ -60,8 +60,12 @@ def newly_required(case: Case, span: Span, sure: bool) -> Finding:
         step = Step(go_back, f"{case.caller.in_words} calls it as it was before, so a newer one may do too.")
     elif sure and pin.is_harmless and not (pin.is_a_gamble or case.is_in_the_readers_own):
         step = Step(go_back, f"Or, if the line is yours to change: {edit}")
-    else:
+    elif case.shows_the_call:
         step = Step(f"P{edit[1:]}", f"To run the code as it is: {pin.command}.")
+    elif pin.is_harmless and not pin.is_a_gamble:
+        step = Step(go_back, f"Or, if the line is yours to change: {edit}")
+    else:
+        step = Step(f"If the call is yours, {edit}", f"To run the code as it is: {pin.command}.", sure=False)
     title = f"The code was written for an older {case.library}"
     return _finding(case, "newly-required", title, step, case.fact(span), sure)
 

@@ -277,11 +277,7 @@ class TestInstalled:
 
 
 def does_without(answer):
-    return (
-        answer.advice
-        and not is_from_releases(answer)
-        and any("does without" in each for each in answer.notes)
-    )
+    return answer.advice is None and any("does without" in each for each in answer.notes)
 
 
 def test_an_index_that_is_down_costs_only_a_note(index):

@@ -16,8 +16,13 @@ NODE = own("", "C:/ComfyUI/custom_nodes/Some-Nodes/nodes.py")
 @pytest.mark.parametrize(
     ("message", "frames", "cause"),
     [
-        ("No module named 'okapi.legacy'", [], "other-release"),
-        (f"cannot import name 'a' from 'blip.b' ({SITE}/blip/b.py)", [], "other-release"),
+        ("No module named 'okapi.legacy'", [], None),
+        ("No module named 'okapi.legacy'", [installed("zebra/a.py")], "other-release"),
+        (
+            f"cannot import name 'a' from 'blip.b' ({SITE}/blip/b.py)",
+            [installed("zebra/a.py")],
+            "other-release",
+        ),
         ("cannot import name 'gcd' from 'fractions'", [installed("okapi/a.py")], "other-release"),
         (
             "Client.__init__() got an unexpected keyword argument 'a'",
@@ -60,8 +65,8 @@ def test_the_parties(message, frames, cause):
 
 
 def test_with_no_history_nothing_is_called_removed_or_sure():
-    advice = explain(report("module 'okapi' has no attribute 'a'", own("okapi.a"))).advice
-    assert not advice.sure and advice.commands == () and "removed" not in advice.text
+    advice = explain(report("module 'okapi' has no attribute 'a'", installed("zebra/a.py", "okapi.a"))).advice
+    assert not advice.sure and "removed" not in advice.text
 
 
 def test_a_plugin_is_named_with_its_host():

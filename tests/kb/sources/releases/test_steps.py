@@ -324,3 +324,18 @@ def test_a_pin_goes_before_the_next_major_version_of_the_package_that_asks(user)
 def test_a_checkout_that_lacks_its_version_file_is_installed(package):
     frame = own("from .version import __version__", f"/work/repo/{package}/__init__.py")
     assert "install -e ." in action(f"No module named '{package}.version'", frame)
+
+
+def test_a_newly_required_argument_is_to_be_passed_only_where_the_readers_call_is_shown():
+    message = "check_model_inputs() missing 1 required positional argument: 'func'"
+    _, _, fix = said(message, own("@check_model_inputs()", "Cell In[1]"))
+    assert fix.startswith("Pass `func`")
+    for frames in ([own("from speech import Model", "Cell In[1]")], [installed("speech/model.py")], []):
+        assert said(message, *frames)[2].startswith("Install the transformers that the call was written for")
+
+
+@pytest.mark.parametrize(
+    "message", ["module 'zebra' has no attribute 'Reader'", "cannot import name 'Reader' from 'zebra.ocr'"]
+)
+def test_a_name_with_no_history_and_no_package_that_asks_for_it_gets_no_advice(message):
+    assert explain(report(message)) is None
