@@ -34,8 +34,6 @@ def origin(import_name: str, requirement: str) -> str:
         return (
             f"`{import_name}` comes from its makers' repository. One of that name on PyPI may be another's."
         )
-    if "/" in requirement:
-        return f"`{import_name}` comes with the project. Run this in a clone made with `--recursive`."
     if import_name == requirement:
         return f"`{import_name}` is on PyPI."
     return f"`{import_name}` comes from the package `{requirement}`."

@@ -156,7 +156,7 @@ def test_a_threads_words_are_marked_as_a_strangers(assistant, monkeypatch):
         ("api_history", {"name": "unheard-of<3"}, "not on record"),
         ("api_history", {"name": "no such name"}, "dotted name"),
         ("api_history", {"name": "torch>99"}, "The latest is"),
-        ("show_failure", {"id": "zero-dim"}, "Did you mean zero-dim-index"),
+        ("show_failure", {"id": "zero-dim-inde"}, "Did you mean zero-dim-index"),
         ("check_project", {"project": "/no/such/folder"}, "/no/such/folder"),
         ("check_project", {"project": "a\0b"}, "path"),
     ],

@@ -184,6 +184,8 @@ def test_every_action_of_the_corpus_still_holds_its_commands_in_their_longest_sp
             assert len(action) <= 300 and len(advice.text) <= 700
             if action.startswith("Use a build of the application"):  # its command is not for this one
                 assert action.endswith("` there.")
+            elif action.startswith("No release that fits `deepspeed=="):  # few were built for Windows
+                assert not advice.commands
             elif len(advice.commands) < len(cause.commands) or not all(
                 one in action for one in advice.commands
             ):

@@ -13,13 +13,17 @@ def no_model(monkeypatch):
     ("name", "arguments", "sure"),
     [
         ("clip", "git+https://github.com/openai/CLIP.git", True),
-        ("simple_knn", "submodules/simple-knn --no-build-isolation", False),
         ("flash_attn", "flash-attn --no-build-isolation", False),
     ],
 )
 def test_a_package_that_a_plain_install_would_not_give_gets_its_own_command(name, arguments, sure):
     advice = kb.search(traceback(f"ModuleNotFoundError: No module named '{name}'")).advice
     assert (advice.commands, advice.sure) == ((f"python -m pip install {arguments}",), sure)
+
+
+def test_a_package_that_comes_with_the_project_is_built_from_its_submodule():
+    advice = kb.search(traceback("ModuleNotFoundError: No module named 'simple_knn'")).advice
+    assert "git submodule update" in advice.commands[0] and "./submodules/simple-knn" in advice.commands[1]
 
 
 def test_a_package_that_is_another_on_each_system_gets_no_sure_install_where_the_system_is_unknown():
