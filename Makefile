@@ -66,6 +66,7 @@ bench: setup
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python $(DATA)/../tools/repairs $(DATA)/broken-environments.jsonl
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.threads --data $(DATA) $(DATA)/reports.jsonl $(DATA)/reports-test.jsonl
+	$(BIN)/python -m benchmarks.thread_fixes --data $(DATA) tests/data/thread-fixes-test.jsonl
 	$(BIN)/python -m benchmarks.thread_training --data $(DATA) --embeddings
 	$(BIN)/python -m benchmarks.indexing --data $(DATA)
 	$(BIN)/python -m benchmarks.retagging --data $(DATA)
